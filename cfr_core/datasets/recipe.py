@@ -1,0 +1,47 @@
+"""Every choice that turns a table into a data set."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from cfr_core.errors import InputError
+from cfr_core.storage import storable
+from cfr_core.tables import Table, guess_roles
+
+AGREEMENT_SD = 5.0
+# Trezza and Chiavazzo's subset: no cuprates, iron or nickel compounds or oxides, and no outliers.
+CLASSICAL: dict[str, Any] = {"without_elements": ("Cu", "Fe", "Ni", "O"), "target_max": 50.0}
+
+
+@storable
+class Duplicates(StrEnum):
+    KEEP = "keep"
+    AVERAGE = "average"
+
+
+@storable
+@dataclass(frozen=True)
+class Recipe:
+    """``nominal`` reads ``O7-δ`` as ``O7``. A row must hold one of ``with_elements``, if any are given."""
+
+    target: str
+    formula: str | None = None
+    descriptors: str = "hamidieh"
+    columns: tuple[str, ...] = ()
+    nominal: bool = False
+    duplicates: Duplicates = Duplicates.KEEP
+    with_elements: tuple[str, ...] = ()
+    without_elements: tuple[str, ...] = ()
+    target_min: float | None = None
+    target_max: float | None = None
+
+
+def suggest_recipe(table: Table, **choices: Any) -> Recipe:
+    """The guessed roles, overridden by any Recipe fields in ``choices``."""
+    roles = guess_roles(table, choices.get("target"))
+    if roles.target is None:
+        raise InputError(
+            "No column holds numbers, so there is nothing to fit. The table needs a target such as Tc; "
+            f"its columns are: {', '.join(table.cells.columns[:30])}."
+        )
+    return replace(Recipe(roles.target, roles.formula, columns=roles.features), **choices)

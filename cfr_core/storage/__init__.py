@@ -1,0 +1,16 @@
+"""Versioned files without pickle, and digests of the same values."""
+
+from cfr_core.storage.archive import MAX_ARCHIVE_BYTES, dumps, load, loads, save, write_atomically
+from cfr_core.storage.codec import digest, digests, storable
+
+__all__ = [
+    "MAX_ARCHIVE_BYTES",
+    "digest",
+    "digests",
+    "dumps",
+    "load",
+    "loads",
+    "save",
+    "storable",
+    "write_atomically",
+]

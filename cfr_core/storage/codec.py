@@ -1,0 +1,141 @@
+"""Values as a JSON tree plus binary blocks. Decoding builds only classes marked ``@storable``."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import cached_property
+from importlib import import_module
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+T = TypeVar("T")
+Block = bytes | memoryview
+
+_LIBRARIES = ("cfr_core", "screening")
+_NUMERIC_KINDS = "biuf"
+_CLASSES: dict[str, type] = {}
+
+
+def storable(cls: type[T]) -> type[T]:
+    """Let instances be saved. The class's module, name and attributes become part of the file format."""
+    _CLASSES[_name_of(cls)] = cls
+    return cls
+
+
+def _name_of(cls: type) -> str:
+    return f"{cls.__module__}:{cls.__qualname__}"
+
+
+def _class_named(name: str) -> Any:
+    module = name.partition(":")[0]
+    if name not in _CLASSES and module.partition(".")[0] in _LIBRARIES:
+        import_module(module)
+    return _CLASSES[name]
+
+
+class Encoder:
+    """Turns values into JSON trees; ``put`` stores a block and returns its reference."""
+
+    def __init__(self, put: Callable[[Block], str]) -> None:
+        self._put = put
+        # The value is held beside its tree so that its id cannot be reused.
+        self._seen: dict[int, tuple[Any, Any]] = {}
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, Enum) and _name_of(type(value)) in _CLASSES:
+            return {"enum": _name_of(type(value)), "value": value.value}
+        if isinstance(value, np.generic):
+            return value.item()
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if id(value) not in self._seen:
+            self._seen[id(value)] = value, self._encode_compound(value)
+        return self._seen[id(value)][1]
+
+    def _encode_compound(self, value: Any) -> Any:
+        if _name_of(type(value)) in _CLASSES:
+            cls = type(value)
+            state = {
+                name: self.encode(item)
+                for name, item in sorted(vars(value).items())
+                if not isinstance(getattr(cls, name, None), cached_property)
+            }
+            return {"object": _name_of(cls), "state": state}
+        match value:
+            case list():
+                return [self.encode(item) for item in value]
+            case tuple():
+                return {"tuple": [self.encode(item) for item in value]}
+            case dict():
+                return {"dict": [[self.encode(key), self.encode(item)] for key, item in value.items()]}
+            case bytes():
+                return {"bytes": self._put(value)}
+            case np.ndarray() if value.dtype.kind in _NUMERIC_KINDS:
+                block = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+                return {"array": self._put(block), "dtype": value.dtype.str, "shape": value.shape}
+            case np.ndarray():
+                cells = json.dumps(value.ravel().tolist(), default=np.generic.item)
+                return {"cells": self._put(cells.encode()), "shape": value.shape, "text": value.dtype.kind == "U"}
+            case pd.Index():
+                return {"index": self.encode(value.to_numpy()), "name": self.encode(value.name)}
+            case pd.Series():
+                parts = value.to_numpy(), value.index, value.name
+                return {"series": [self.encode(part) for part in parts]}
+            case pd.DataFrame():
+                columns = [self.encode(column.to_numpy()) for _, column in value.items()]
+                return {"frame": columns, "columns": self.encode(value.columns), "rows": self.encode(value.index)}
+        raise TypeError(f"{type(value).__name__} is not storable")
+
+
+def decode(tree: Any, get: Callable[[str], bytes]) -> Any:
+    """Rebuild a value; ``get`` returns the block behind a reference."""
+    match tree:
+        case None | bool() | int() | float() | str():
+            return tree
+        case list():
+            return [decode(item, get) for item in tree]
+        case {"tuple": items}:
+            return tuple(decode(item, get) for item in items)
+        case {"dict": pairs}:
+            return {decode(key, get): decode(item, get) for key, item in pairs}
+        case {"bytes": block}:
+            return get(block)
+        case {"array": block, "dtype": dtype, "shape": shape} if np.dtype(dtype).kind in _NUMERIC_KINDS:
+            return np.frombuffer(get(block), dtype).reshape(shape).copy()
+        case {"cells": block, "shape": shape, "text": is_text}:
+            return np.array(json.loads(get(block)), dtype=str if is_text else object).reshape(shape)
+        case {"index": labels, "name": name}:
+            return pd.Index(decode(labels, get), name=decode(name, get))
+        case {"series": parts}:
+            values, index, name = decode(parts, get)
+            return pd.Series(values, index=index, name=name)
+        case {"frame": columns, "columns": names, "rows": rows}:
+            frame = pd.DataFrame(dict(enumerate(decode(columns, get))), index=decode(rows, get))
+            return frame.set_axis(decode(names, get), axis="columns")
+        case {"enum": name, "value": value} if issubclass(_class_named(name), Enum):
+            return _class_named(name)(value)
+        case {"object": name, "state": state}:
+            instance = object.__new__(_class_named(name))
+            vars(instance).update({key: decode(item, get) for key, item in state.items()})
+            if hasattr(instance, "check_state"):
+                instance.check_state()
+            return instance
+    raise ValueError("unknown kind of stored value")
+
+
+def _hash(block: Block) -> str:
+    return hashlib.sha256(block).hexdigest()[:32]
+
+
+def digests(values: Iterable[Any]) -> list[str]:
+    """A digest of every byte of each value. Parts shared between the values are hashed once."""
+    encoder = Encoder(_hash)
+    return [_hash(json.dumps(encoder.encode(value)).encode()) for value in values]
+
+
+def digest(*values: Any) -> str:
+    """One digest of every byte of the values."""
+    return digests([values])[0]

@@ -1,0 +1,105 @@
+"""Text files as rows of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import charset_normalizer
+
+from cfr_core.errors import TableError
+from cfr_core.tables.numbers import looks_numeric
+
+Row = tuple[int, list[str]]
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+# A comma is last since it also serves as a decimal mark inside the others.
+_DELIMITERS = "\t;|,"
+_SAMPLE_LINES = 200
+# A bracketed unit stays with the name before it: "Tc (K)" is one cell.
+_SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^\s)\]]*[)\]](?=\s|$))?)')
+
+
+def decode(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    if match is None or "\0" in str(match):
+        raise TableError("The file is not text, xlsx or Parquet. Save it as CSV (UTF-8) or xlsx.")
+    return str(match)
+
+
+def text_rows(text: str) -> Iterator[Row]:
+    """Yield ``(line number, cells)``, skipping comment lines."""
+    stream = io.StringIO(text, newline=None)
+    sample = [line for line in islice(filter(str.strip, stream), _SAMPLE_LINES) if not _is_comment(line)]
+    stream.seek(0)
+    delimiter = _delimiter(sample)
+    if delimiter is None:
+        split = _split_at_spaces if _is_space_separated(sample) else _single_cell
+        yield from ((number, split(line)) for number, line in enumerate(stream, 1) if not _is_comment(line))
+        return
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    start = 1
+    try:
+        for cells in reader:
+            if reader.line_num > start:
+                _refuse_runaway_quote(cells, delimiter, start)
+            if len(cells) != 1 or not _is_comment(cells[0]):
+                yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise TableError(f"Line {start} cannot be read ({error}). Check its quotation marks.") from error
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith("# ") and not any(mark in line for mark in _DELIMITERS)
+
+
+def _refuse_runaway_quote(cells: list[str], delimiter: str, line: int) -> None:
+    """A quoted cell may hold line breaks, but one that holds whole rows has lost its closing quote."""
+    for cell in cells:
+        later_lines = cell.split("\n")[1:]
+        rows = [part for part in later_lines if any(map(looks_numeric, part.split(delimiter)[1:]))]
+        if rows and 2 * len(rows) >= len(later_lines):
+            raise TableError(f"A quotation mark on line {line} is never closed, which hides the rows after it.")
+
+
+def _delimiter(sample: list[str]) -> str | None:
+    """The mark that splits most lines into equally many cells."""
+    best, best_share = None, 0.0
+    for mark in _DELIMITERS:
+        with suppress(csv.Error):
+            widths = [len(cells) for cells in csv.reader(sample, delimiter=mark, skipinitialspace=True)]
+            split = Counter(width for width in widths if width > 1)
+            if not split:
+                continue
+            # Lines that are split unevenly count for half: rows may omit their last cells.
+            share = (split.most_common(1)[0][1] + split.total()) / 2 / len(widths)
+            if share > best_share and (widths[0] > 1 or (split.total() > 1 and share >= 0.3 and widths[-1] > 1)):
+                best, best_share = mark, share
+    if best == "," and _has_decimal_commas_only(sample):
+        return None
+    return best
+
+
+def _has_decimal_commas_only(sample: list[str]) -> bool:
+    """A heading without commas over lines such as ``MgB2 39,5``."""
+    return "," not in sample[0] and all(
+        re.fullmatch(r"(?:[^,]|(?<=\d),(?=\d))*", line) and not re.search(r"[^\s\d,+-]\S*,", line) for line in sample
+    )
+
+
+def _split_at_spaces(line: str) -> list[str]:
+    return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line)]
+
+
+def _single_cell(line: str) -> list[str]:
+    return [line.strip().removeprefix('"').removesuffix('"')]
+
+
+def _is_space_separated(sample: list[str]) -> bool:
+    """Spaces separate cells only where that exposes numbers: ``Mg B2`` is one formula."""
+    with_numbers = [cells for cells in map(_split_at_spaces, sample) if any(map(looks_numeric, cells[1:]))]
+    return 2 * len(with_numbers) >= len(sample) > 0
