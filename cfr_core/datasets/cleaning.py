@@ -40,6 +40,7 @@ def build_dataset(table: Table, recipe: Recipe) -> Dataset:
         parsed, refused = parse_each(formulas, nominal=recipe.nominal)
         account.drop_each(refused)
         readable = np.flatnonzero(account.kept)
+        _drop_unknown_oxygen(formulas, account)
     target, *columns = (_read(table, name, recipe, account) for name in (recipe.target, *recipe.columns))
     is_tc = names_tc(recipe.target)
     unit = target.unit or ("K" if is_tc else "")
@@ -53,7 +54,9 @@ def build_dataset(table: Table, recipe: Recipe) -> Dataset:
     if recipe.formula:
         compounds[readable] = pd.factorize(parsed.keys)[0]
     # One compound at two pressures is two measurements, yet one group when rows are held out.
-    measurements = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(values).assign(c=compounds), index=False))[0]
+    measurements = pd.factorize(
+        pd.util.hash_pandas_object(pd.DataFrame(values).assign(c=compounds), index=False)
+    )[0]
     targets = target.values.copy()
     if recipe.duplicates == Duplicates.AVERAGE:
         _average_duplicates(targets, measurements, table.cells.index.to_numpy(), account)
@@ -65,12 +68,16 @@ def build_dataset(table: Table, recipe: Recipe) -> Dataset:
     kept, left_out = account.kept, table.left_out(account.reasons)
     if not kept.any():
         line, reason = left_out.iloc[0, :2]
-        raise InputError(f"No row is usable. Check the column roles and filters. For example, line {line}: {reason}")
+        raise InputError(
+            f"No row is usable. Check the column roles and filters. For example, line {line}: {reason}"
+        )
     features = pd.DataFrame(values[kept][:, : len(columns)], columns=list(recipe.columns))
     notes: list[str] = []
     if recipe.formula:
         compositions = parsed.take(kept[readable])
-        features = pd.concat([describe_compositions(compositions, recipe.descriptors), features], axis="columns")
+        features = pd.concat(
+            [describe_compositions(compositions, recipe.descriptors), features], axis="columns"
+        )
         features.columns = unique_names(list(features.columns))
         notes = formula_notes(formulas[kept], compositions, recipe.descriptors)
     for name, column in zip((recipe.target, *recipe.columns), (target, *columns), strict=True):
@@ -98,7 +105,9 @@ def _check(recipe: Recipe) -> None:
     if not recipe.formula and not recipe.columns:
         raise InputError("There is nothing to predict from. Choose a formula column or some numeric columns.")
     if recipe.target in (recipe.formula, *recipe.columns):
-        raise InputError(f"{recipe.target} is the target, so it cannot also be an input. Choose another column.")
+        raise InputError(
+            f"{recipe.target} is the target, so it cannot also be an input. Choose another column."
+        )
     for symbol in {*recipe.with_elements, *recipe.without_elements} - ATOMIC_NUMBERS.keys():
         raise InputError(f"{symbol} is not an element symbol. Write symbols such as Cu or O.")
 
@@ -111,6 +120,13 @@ def _read(table: Table, name: str, recipe: Recipe, account: _Account) -> NumberC
     return column.in_base_unit() if recipe.formula or names_tc(name) else column
 
 
+def _drop_unknown_oxygen(formulas: np.ndarray, account: _Account) -> None:
+    """``Cu2OY`` is a valid formula, but not to be trusted in a table that also writes ``OX`` or ``O4-Y``."""
+    if any(formula.endswith(("OX", "OZ", "-Y", "+Y")) for formula in formulas[~account.kept]):
+        suspects = np.flatnonzero([formula.endswith("OY") for formula in formulas])
+        account.drop(suspects, "The final Y may be an unknown amount of O. Give a number, or Y1 for yttrium.")
+
+
 def _filter_elements(parsed: Compositions, positions: np.ndarray, recipe: Recipe, account: _Account) -> None:
     if recipe.with_elements:
         lacking = ~parsed.contains(recipe.with_elements)
@@ -119,7 +135,9 @@ def _filter_elements(parsed: Compositions, positions: np.ndarray, recipe: Recipe
     account.drop(positions[holding], f"Filter: contains {' or '.join(recipe.without_elements)}.")
 
 
-def _average_duplicates(targets: np.ndarray, copies: np.ndarray, lines: np.ndarray, account: _Account) -> None:
+def _average_duplicates(
+    targets: np.ndarray, copies: np.ndarray, lines: np.ndarray, account: _Account
+) -> None:
     rows = np.flatnonzero(account.kept)
     grouped = pd.DataFrame({"target": targets[rows], "row": rows}).groupby(copies[rows])
     disagree = grouped["target"].transform("std").to_numpy() > AGREEMENT_SD + 1e-9
@@ -135,10 +153,21 @@ def formula_notes(formulas: np.ndarray, compositions: Compositions, descriptors:
     """What a reader should know about how these formulas were described."""
     notes = []
     if count := int((formulas == "NaN").sum()):
-        notes.append(f"{count} formulas are NaN, read as sodium nitride. If they are exported blanks, delete them.")
+        notes.append(
+            f"{count} formulas are NaN, read as sodium nitride. If they are exported blanks, delete them."
+        )
+    if count := sum(formula.endswith("OY") for formula in formulas):
+        notes.append(
+            f"{count} formulas end in OY, read as oxygen and yttrium. Y may stand for an unknown amount."
+        )
     if count := np.count_nonzero(compositions.deuterium):
-        notes.append(f"{count} compounds hold D. It takes hydrogen's descriptors, but is never a duplicate of H.")
+        notes.append(
+            f"{count} compounds hold D. It takes hydrogen's descriptors, but is never a duplicate of H."
+        )
     if filled := filled_in_values(compositions, descriptors):
-        listed = "; ".join(f"{element} ({', '.join(names) if len(names) < 5 else 'most'})" for element, names in filled.items())
+        listed = "; ".join(
+            f"{element} ({', '.join(names) if len(names) < 5 else 'most'})"
+            for element, names in filled.items()
+        )
         notes.append(f"Element values missing from the descriptors' source were filled in: {listed}.")
     return notes

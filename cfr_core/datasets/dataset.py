@@ -61,11 +61,17 @@ class Dataset:
     @property
     def row_labels(self) -> np.ndarray:
         """What to call each row: its formula, or its line in the file."""
-        return np.array([f"line {line}" for line in self.lines], object) if self.formulas is None else self.formulas
+        return (
+            np.array([f"line {line}" for line in self.lines], object)
+            if self.formulas is None
+            else self.formulas
+        )
 
     def check_fit_for_modelling(self) -> None:
         if len(self) < MIN_ROWS:
-            raise InputError(f"Only {len(self)} rows are usable; a model needs at least {MIN_ROWS}. Add rows.")
+            raise InputError(
+                f"Only {len(self)} rows are usable; a model needs at least {MIN_ROWS}. Add rows."
+            )
         if np.ptp(self.target) == 0:
             raise InputError(f"{self.target_name} is the same in every row, so there is nothing to learn.")
         if not np.ptp(self.matrix, axis=0).any():

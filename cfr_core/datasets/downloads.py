@@ -27,7 +27,9 @@ class RemoteFile:
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get("TC_EXPLORER_DATA") or platformdirs.user_data_path("tc-explorer", False) / "data")
+    return Path(
+        os.environ.get("TC_EXPLORER_DATA") or platformdirs.user_data_path("tc-explorer", False) / "data"
+    )
 
 
 def github_url(repository: str, commit: str, path: str) -> str:
@@ -49,7 +51,11 @@ def fetch(file: RemoteFile, on_bytes: OnBytes | None = None) -> Path:
             downloader=pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16, timeout=30),
         )
     except OSError as error:
-        cause = "the disk refused it" if error.errno else "the publisher cannot be reached, or the connection broke"
+        cause = (
+            "the disk refused it"
+            if error.errno
+            else "the publisher cannot be reached, or the connection broke"
+        )
         raise DownloadError(f"Could not download {file.path.name}: {cause}. Try again. {by_hand}") from error
     except ValueError as error:
         raise DownloadError(

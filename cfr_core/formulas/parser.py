@@ -31,7 +31,9 @@ def parse_formula(text: str) -> dict[str, float]:
     if len(text) > MAX_FORMULA_LENGTH:
         raise FormulaError(f"The formula has {len(text):,} characters; the limit is {MAX_FORMULA_LENGTH}.")
     if not text.isascii() and _SUPERSCRIPT.search(text):
-        raise FormulaError("Superscripts (charges, isotopes) are not amounts. Remove them, or use subscripts.")
+        raise FormulaError(
+            "Superscripts (charges, isotopes) are not amounts. Remove them, or use subscripts."
+        )
     formula = _normalise(text)
     refuse_lookalikes(formula)
     amounts = _read_flat(formula) if _FLAT.fullmatch(formula) else _read_with_adducts(formula)

@@ -28,7 +28,7 @@ _NICKNAMES = {
 }
 _NICKNAME = re.compile(
     r"(?:(?P<acronym>(?:RE|[A-Z][a-z]?)BCO|BP?SCCO|BSCO|[HT]BCCO|LSCO|[NPL]CCO|B[KP]BO)(?:[- ]?[0-9.]+)?"
-    r"|[A-Z][a-z]?[- ]?(?!100$)[0-9]{3,4}|(?:[A-Z][a-z]?){2}[- ]?[12][0-9]{2}[1-9])"
+    r"|[A-Z][a-z]?[- ]?(?:[12][1-4]|[0-3][0-9]{2})[1-9]|(?:[A-Z][a-z]?){2}[- ]?[12][0-9]{2}[1-9])"
 )
 _DOTTED_WATER = re.compile(r"(?<![A-Za-z]0)\.[0-9]*\s*\(?[HD]2O\)?$")
 _UNKNOWN_OFFSET = re.compile(r"[0-9]\s*[-+±]+\s*[0-9.]*([xyzdnXYZDδΔ])")
@@ -46,8 +46,6 @@ def refuse_lookalikes(formula: str) -> None:
             "Ambiguous: the full stop may be a decimal point or may add water. For a hydrate write · or *, "
             "as in CuSO4·5H2O; otherwise give the last O its amount."
         )
-    if formula.endswith("OY") and len(formula) > 2:
-        raise FormulaError("The final Y looks like an unknown amount of oxygen. Give a number, or Y1 for yttrium.")
 
 
 def explain_failure(formula: str) -> str:

@@ -1,0 +1,128 @@
+"""The fitted continued fraction, and how it grows by one depth at a time (Moscato et al., section 2)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cfr_core.parallel import thread_map
+from cfr_core.regressors.additive_spline import RIDGE, AdditiveSpline, fit_additive_spline
+from cfr_core.storage import storable
+
+_KNOT_TIE = 1e-9
+_TAIL_SLACK = 0.1
+_ROWS_PER_FEATURE = 3
+_PREDICTION_ROWS = 8192
+
+
+@storable
+@dataclass(frozen=True)
+class Level:
+    """One denominator. ``shift`` is the C taken off the term above; the tail stays in [low, high]."""
+
+    shift: float
+    spline: AdditiveSpline
+    low: float
+    high: float
+
+
+@storable
+@dataclass(frozen=True)
+class ContinuedFraction:
+    """``norm * (g0 - C0 + 1 / (g1 - C1 + 1 / ...))`` on features scaled by ``origin`` and ``span``."""
+
+    origin: np.ndarray
+    span: np.ndarray
+    slopes: np.ndarray
+    intercept: float
+    norm: float
+    levels: tuple[Level, ...] = ()
+
+    def scaled_columns(self, X: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(((X - self.origin) / self.span).T)
+
+    def linear_term(self, columns: np.ndarray) -> np.ndarray:
+        # einsum, unlike BLAS, gives a row the same digits whatever rows or threads come with it.
+        return self.intercept + np.einsum("f,fr->r", self.slopes, columns)
+
+    def terms(self, X: np.ndarray) -> np.ndarray:
+        """g0, g1, ... for each row, shaped (depth + 1, rows)."""
+
+        def evaluate(start: int) -> np.ndarray:
+            columns = self.scaled_columns(X[start : start + _PREDICTION_ROWS])
+            return np.array([self.linear_term(columns), *(level.spline(columns) for level in self.levels)])
+
+        return np.hstack(thread_map(evaluate, range(0, len(X), _PREDICTION_ROWS)))
+
+    def combine(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The fraction cut off after ``terms``, and the rows whose first denominator met its bound."""
+        tail, bounded = terms[-1], np.zeros(terms.shape[1], bool)
+        for level, term in reversed(list(zip(self.levels, terms[:-1], strict=False))):
+            bounded = (tail < level.low) | (tail > level.high)
+            tail = term - level.shift + 1 / np.clip(tail, level.low, level.high)
+        return self.norm * tail, bounded
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return self.combine(self.terms(X))[0]
+
+
+def select_knot_rows(residuals: np.ndarray, count: int) -> list[int]:
+    """Rows by falling absolute residual, skipping any whose sign repeats the last one taken."""
+    order = np.argsort(-np.abs(residuals), kind="stable")
+    signs = residuals[order] > 0
+    return order[np.r_[True, signs[1:] != signs[:-1]]][:count].tolist()
+
+
+def _with_knots(knots: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    taken = [0.0, 1.0, *knots.tolist()]
+    for candidate in candidates.tolist():
+        if all(abs(candidate - knot) > _KNOT_TIE for knot in taken):
+            taken.append(candidate)
+    return np.sort(taken[2:])
+
+
+def _fit_linear(columns: np.ndarray, target: np.ndarray, scarce: bool) -> tuple[np.ndarray, float]:
+    """Least squares; with scarce rows, ridge regression tuned by generalised cross-validation."""
+    centre = columns.mean(axis=1)
+    centred, deviations = columns - centre[:, None], target - target.mean()
+    variances, directions = np.linalg.eigh(centred @ centred.T)
+    real = variances > 1e-11 * variances[-1]
+    variances, directions = variances[real], directions[:, real]
+    moments, ridge = directions.T @ (centred @ deviations), 0.0
+    if scarce:
+        ridges = np.logspace(-3, 3, 25)[:, None]
+        kept = variances / (variances + ridges)
+        errors = deviations @ deviations - (kept * (2 - kept) * moments**2 / variances).sum(axis=1)
+        # The factor 1.4 is the usual guard against this criterion's taste for interpolation.
+        freedom = np.maximum(len(target) - 1 - 1.4 * kept.sum(axis=1), 1e-9)
+        ridge = ridges[np.argmin(errors / freedom**2), 0]
+    slopes = directions @ (moments / (variances + ridge))
+    return slopes, float(target.mean() - slopes @ centre)
+
+
+def grow_fraction(
+    X: np.ndarray, y: np.ndarray, knots_per_depth: int, lam: float, norm: float
+) -> Iterator[ContinuedFraction]:
+    """Yield the fraction at depth 0, 1, 2, ... for as long as the caller asks."""
+    origin, span = X.min(axis=0), np.ptp(X, axis=0)
+    # An infinite span maps a constant feature, and its rounding noise, to zero.
+    span = np.where(span > 1e-12 * np.abs(origin), span, np.inf)
+    fraction = ContinuedFraction(origin, span, np.zeros(len(span)), 0.0, float(norm))
+    columns, target = fraction.scaled_columns(X), y / norm
+    scarce = len(y) < _ROWS_PER_FEATURE * len(columns)
+    slopes, intercept = _fit_linear(columns, target, scarce)
+    fraction = replace(fraction, slopes=slopes, intercept=intercept)
+    residuals = target - fraction.linear_term(columns)
+    knots = [np.empty(0)] * len(columns)
+    while True:
+        yield fraction
+        rows = select_knot_rows(residuals, knots_per_depth)
+        knots = [_with_knots(known, column[rows]) for known, column in zip(knots, columns, strict=True)]
+        # The paper's C = |min e| divides by zero. With this margin no target is under half the largest.
+        shift = float(abs(residuals.min()) + max(1.0, np.ptp(residuals)))
+        target = 1 / (residuals + shift)
+        spline = fit_additive_spline(columns, target, knots, lam, 1.0 if scarce else RIDGE)
+        slack = _TAIL_SLACK * np.ptp(target)
+        level = Level(shift, spline, float(target.min() - slack), float(target.max() + slack))
+        fraction = replace(fraction, levels=(*fraction.levels, level))
+        residuals = target - spline(columns)

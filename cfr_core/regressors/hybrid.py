@@ -1,0 +1,139 @@
+"""A continued-fraction trend with trees, for finding compounds beyond the best one known."""
+
+from dataclasses import dataclass
+from itertools import islice
+from numbers import Integral
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from cfr_core.parallel import thread_map
+from cfr_core.regressors.conformal import Calibration
+from cfr_core.regressors.forest import Trees, grow_boosted, grow_forest
+from cfr_core.regressors.fraction import ContinuedFraction, grow_fraction
+from cfr_core.regressors.spline_cfr import check_model_size, check_setting
+from cfr_core.storage import storable
+from cfr_core.studies.splits import row_groups
+
+# The 90% point of a normal distribution, fixed beforehand and never fitted.
+UPPER_Z = 1.2816
+_TREND_WEIGHT = 0.25
+_FULL_TREND_FROM = 0.7
+_FOLDS = 5
+_CALIBRATION_ROWS = 1500
+_TREND_KNOTS = 5
+
+
+class Estimates(NamedTuple):
+    """``error_scale`` is proportional to the error to expect; the calibration gives the factor."""
+
+    best: np.ndarray
+    upper: np.ndarray
+    error_scale: np.ndarray
+
+
+@storable
+@dataclass(frozen=True)
+class Blend:
+    """Two estimates of a target scaled to [0, 1]: trend plus residual trees, and boosted trees.
+
+    Boosted trees are the more accurate among known rows but cannot pass them; the trend can. So the
+    trend leads where it points up from near the top of the known range, and has a quarter share elsewhere.
+    """
+
+    trend: ContinuedFraction
+    residual_trees: Trees
+    boosted_trees: Trees
+    mean: float
+
+    @classmethod
+    def grown(cls, X: np.ndarray, y: np.ndarray, depth: int, trees: int, rng: np.random.Generator) -> "Blend":
+        trend = next(islice(grow_fraction(X, y, _TREND_KNOTS, lam=0.5, norm=5), depth, None))
+        scaled = trend.scaled_columns(X).T
+        residual_trees = grow_forest(scaled, y - trend(X), trees, rng)
+        return cls(trend, residual_trees, grow_boosted(scaled, y - y.mean(), 2 * trees, rng), float(y.mean()))
+
+    def __call__(self, X: np.ndarray) -> Estimates:
+        scaled = self.trend.scaled_columns(X).T
+        correction, spread = self.residual_trees.mean_and_spread(scaled)
+        trending = self.trend(X) + correction
+        boosted = self.mean + self.boosted_trees.mean_and_spread(scaled)[0]
+        lead = trending - boosted
+        nearness = np.clip(boosted / _FULL_TREND_FROM, 0, 1) * (lead > 0)
+        best = boosted + lead * (_TREND_WEIGHT + (1 - _TREND_WEIGHT) * nearness)
+        return Estimates(best, np.maximum(best, trending) + UPPER_Z * spread, np.hypot(spread, lead) + 0.01)
+
+
+@storable
+class HybridCFR(RegressorMixin, BaseEstimator):
+    """A best estimate, an upper estimate for ranking candidates, and conformal intervals.
+
+    depth: of the continued-fraction trend; 0, its linear term, extrapolates best on Tc data.
+    n_trees: residual trees; twice as many are boosted.
+    """
+
+    def __init__(self, depth: int = 0, n_trees: int = 100, random_state: int | None = 0) -> None:
+        self.depth = depth
+        self.n_trees = n_trees
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows that share a value in ``groups`` (by default, identical rows) are held out together."""
+        check_setting("depth", self.depth, Integral, 0, 100)
+        check_setting("n_trees", self.n_trees, Integral, 2, 10_000)
+        features, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
+        check_model_size(features, self.depth * _TREND_KNOTS)
+        target = target.astype(float)
+        self.target_min_, self.target_span_ = float(target.min()), float(np.ptp(target)) or 1.0
+        scaled = (target - self.target_min_) / self.target_span_
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        folds = _calibration_folds(row_groups(features) if groups is None else np.asarray(groups), rng)
+
+        def grow(task: tuple[np.ndarray, np.random.Generator]) -> Blend:
+            held_out, own_rng = task
+            trees = self.n_trees // 2 if held_out.any() else self.n_trees
+            return Blend.grown(features[~held_out], scaled[~held_out], self.depth, trees, own_rng)
+
+        tasks = zip([np.zeros(len(target), bool), *folds], rng.spawn(len(folds) + 1), strict=True)
+        self.blend_, *rehearsals = thread_map(grow, tasks)
+        errors = []
+        for rehearsal, held_out in zip(rehearsals, folds, strict=True):
+            estimates = rehearsal(features[held_out])
+            errors.append((scaled[held_out] - estimates.best) / estimates.error_scale)
+        self.calibration_ = Calibration(np.sort(np.concatenate(errors)))
+        return self
+
+    def estimates(self, X: ArrayLike) -> Estimates:
+        """Everything the other prediction methods give, in one pass over the trees."""
+        check_is_fitted(self)
+        best, upper, error_scale = self.blend_(validate_data(self, X, dtype=np.float64, reset=False))
+        low, span = self.target_min_, self.target_span_
+        return Estimates(low + span * best, low + span * upper, span * error_scale)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        return self.estimates(X).best
+
+    def predict_upper(self, X: ArrayLike) -> np.ndarray:
+        """Optimistic on purpose, by 1.28 SD of the trees: for ranking candidates, not for quoting."""
+        return self.estimates(X).upper
+
+    def predict_interval(self, X: ArrayLike, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
+        best, _, error_scale = self.estimates(X)
+        margin = self.calibration_.half_width(level) * error_scale
+        return best - margin, best + margin
+
+
+def _calibration_folds(groups: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Masks of held-out rows: as many of the five folds as it takes to collect enough errors."""
+    _, members = np.unique(groups, return_inverse=True)
+    if members.max() == 0:
+        members = np.arange(len(groups))
+    fold_of_row = rng.permutation(members.max() + 1)[members] % _FOLDS
+    sizes = np.cumsum(np.bincount(fold_of_row))
+    return [
+        fold_of_row == fold for fold in range(min(np.searchsorted(sizes, _CALIBRATION_ROWS) + 1, len(sizes)))
+    ]

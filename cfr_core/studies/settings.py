@@ -1,0 +1,70 @@
+"""What a study compares, and how often."""
+
+from dataclasses import dataclass
+
+from cfr_core.errors import InputError
+from cfr_core.storage import storable
+from cfr_core.studies.protocols import FORWARD_CUTS, Protocol
+from cfr_core.studies.roster import LABELS, ROSTER
+
+MAX_RUNS = 1000
+_PAPER_MODELS = (
+    *("spline-cfr", "xgboost", "random-forest", "gradient-boosting", "adaboost", "kernel-ridge"),
+    *("lasso-lars", "linear", "linear-svr", "mlp", "sgd"),
+)
+
+
+@storable
+@dataclass(frozen=True)
+class StudySettings:
+    """``cut`` is the share of rows short of the threshold; ``low`` seeks the lowest targets instead."""
+
+    models: tuple[str, ...] = (
+        "hybrid",
+        "spline-cfr",
+        "xgboost",
+        "linear",
+        "extra-trees-upper",
+        "nearest",
+        "constant",
+    )
+    protocols: tuple[Protocol, ...] = (Protocol.DOMAIN,)
+    runs: int = 5
+    cut: float = 0.9
+    low: bool = False
+    scaled: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for model in set(self.models) - ROSTER.keys():
+            raise InputError(f"There is no model {model}. Choose from: {', '.join(ROSTER)}.")
+        if not self.models or not self.protocols:
+            raise InputError("Choose at least one model and one way to hold rows out.")
+        if not (1 <= self.runs <= MAX_RUNS and 0 < self.cut < 1 and self.seed >= 0):
+            raise InputError(
+                f"Runs must be from 1 to {MAX_RUNS}, the cut between 0 and 1, and the seed at least 0."
+            )
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.low else 1
+
+    def cuts(self, protocol: Protocol) -> tuple[float, ...]:
+        return FORWARD_CUTS if protocol == Protocol.FORWARD else (self.cut,)
+
+    def methods(self) -> str:
+        protocols = " ".join(f"{Protocol(p).label} {Protocol(p).meaning}." for p in self.protocols)
+        cut = f" The cut sets aside the {'lowest' if self.low else 'highest'} {1 - self.cut:.0%} of targets."
+        return (
+            f"Models compared: {', '.join(LABELS[model] for model in self.models)}, in {self.runs} runs with seeds "
+            f"{self.seed} to {self.seed + self.runs - 1}; features were "
+            f"{'standardised for the models that need it' if self.scaled else 'left unscaled'}. {protocols}"
+            f"{cut * (Protocol.DOMAIN in self.protocols)}"
+        )
+
+
+PRESETS = {
+    "quick": StudySettings(),
+    "thorough": StudySettings(tuple(ROSTER), (Protocol.DOMAIN, Protocol.RANDOM), runs=10),
+    "paper": StudySettings(_PAPER_MODELS, (Protocol.DOMAIN, Protocol.RANDOM), runs=100, scaled=False),
+}
