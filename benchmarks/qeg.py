@@ -1,0 +1,123 @@
+"""Speed and accuracy of the probability maps on the classical subset of SuperCon.
+
+python benchmarks/qeg.py              times each step beside a peer
+python benchmarks/qeg.py --accuracy   medians over ten 85/15 splits (a few minutes)
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import xlogy
+
+from cfr_core.datasets import Dataset
+from cfr_core.qeg import MapSettings, MixedFeatures, build_map, mix_axes, rank_features, suggest_axes
+from cfr_core.qeg.classes import PAPER_THRESHOLD
+from cfr_core.qeg.maxent import max_entropy_log_grid, moment_basis
+from cfr_core.qeg.paper import paper_dataset, paper_map, run_paper_study
+from cfr_core.qeg.tree_shap import tree_shap_values
+
+SPLITS = 10
+
+
+def timed(label: str, work: Callable[[], Any]) -> Any:
+    wall, cpu = time.perf_counter(), time.process_time()
+    result = work()
+    print(f"{label:<62}{time.perf_counter() - wall:9.4f} s{time.process_time() - cpu:9.3f} s CPU", flush=True)
+    return result
+
+
+def general_optimiser(counts: np.ndarray) -> np.ndarray:
+    constraints = np.vstack([moment_basis(counts.shape, 2), np.ones(counts.size)])
+    wanted = constraints @ counts.ravel() / counts.sum()
+    return minimize(
+        lambda p: xlogy(p, p).sum(),
+        np.full(counts.size, 1 / counts.size),
+        jac=lambda p: np.log(p) + 1,
+        method="SLSQP",
+        bounds=[(1e-14, 1)] * counts.size,
+        constraints={"type": "eq", "fun": lambda p: constraints @ p - wanted, "jac": lambda p: constraints},
+        options={"ftol": 1e-14, "maxiter": 1000},
+    ).x
+
+
+def tenfold(dataset: Dataset) -> Dataset:
+    """Ten jittered copies of every row."""
+    rows = np.tile(np.arange(len(dataset)), 10)
+    jitter = np.random.default_rng(0).normal(1, 0.01, (len(rows), dataset.features.shape[1]))
+    repeated = {
+        name: getattr(dataset, name)[rows] for name in ("target", "formulas", "groups", "systems", "lines")
+    }
+    return replace(dataset, features=dataset.features.iloc[rows].reset_index(drop=True) * jitter, **repeated)
+
+
+def time_steps(dataset: Dataset) -> tuple[str, ...]:
+    size, settings = f"{len(dataset):,} rows", MapSettings(PAPER_THRESHOLD)
+    timed(f"First choice of axes, {size}", lambda: suggest_axes(dataset, PAPER_THRESHOLD))
+    mixed = timed(f"Default mixing of 145 features, {size}", lambda: mix_axes(dataset, [PAPER_THRESHOLD]))
+    timed(f"100-bag map, 40 x 40 bins, {size}", lambda: build_map(dataset, mixed, settings))
+    return timed(f"Default SHAP ranking, {size}", lambda: rank_features(dataset)).columns
+
+
+def speed(dataset: Dataset) -> None:
+    import shap
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    forest = ExtraTreesRegressor(10, max_features=0.33, random_state=0).fit(dataset.matrix, dataset.target)
+    rows = dataset.matrix[:64]
+    tree_shap_values(forest, rows[:1])  # compiles the kernel, or loads it
+    ours = timed("Tree SHAP, 10 deep trees, 64 rows", lambda: tree_shap_values(forest, rows))
+    theirs = timed("  the shap package", lambda: shap.TreeExplainer(forest).shap_values(rows))
+    print(f"  largest difference {np.abs(ours - theirs).max():.1e}")
+
+    counts = timed("100-bag map, the paper's 10 x 6 bins", lambda: paper_map(dataset)).map.classifier.counts_[
+        0
+    ]
+    timed("100-bag map, the paper's 10 x 6 x 10 bins", lambda: paper_map(dataset, 3))
+    ours = timed("One 10 x 6 grid", lambda: np.exp(max_entropy_log_grid(counts)))
+    theirs = timed("  SciPy's SLSQP", lambda: general_optimiser(counts))
+    print(f"  largest difference {np.abs(ours.ravel() - theirs).max():.1e}")
+
+    top = time_steps(dataset)[:30]
+    genetic = MixedFeatures(search="genetic", objective="pareto")
+    timed(
+        "Genetic Pareto mixing of the top 30 features",
+        lambda: mix_axes(dataset, [PAPER_THRESHOLD], genetic, top),
+    )
+    time_steps(tenfold(dataset))
+
+
+def accuracy(dataset: Dataset) -> None:
+    genetic = MixedFeatures(search="genetic", objective="pareto")
+    merits = []
+    for seed in range(SPLITS):
+        study, settings = run_paper_study(dataset, seed), MapSettings(PAPER_THRESHOLD, seed=seed)
+        top = study.ranking.columns[:30]
+        maps = dict(study.maps)
+        for name, mixing in (
+            ("Gradient mixing of the top 30", None),
+            ("Genetic mixing of the top 30", genetic),
+        ):
+            maps[name] = build_map(dataset, mix_axes(dataset, [PAPER_THRESHOLD], mixing, top, seed), settings)
+        performances = study.comparison.performance | {
+            f"{name}, {rule}": performance
+            for name, result in maps.items()
+            for rule, performance in result.performance.items()
+        }
+        merits += [{"Classifier": name, **performance.merits()} for name, performance in performances.items()]
+    by_classifier = pd.DataFrame(merits).groupby("Classifier", sort=False)
+    table = by_classifier.median().assign(
+        lowest_auc=by_classifier.AUC.min(), highest_auc=by_classifier.AUC.max()
+    )
+    print(f"{len(dataset):,} rows, medians of {SPLITS} splits\n{table.round(3).to_string()}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--accuracy", action="store_true")
+    (accuracy if parser.parse_args().accuracy else speed)(paper_dataset())

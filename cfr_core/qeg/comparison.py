@@ -1,0 +1,159 @@
+"""QEG maps against extra trees and naive Bayes, on one held-out set."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cfr_core.datasets import Dataset
+from cfr_core.errors import InputError
+from cfr_core.parallel import Runner, thread_count
+from cfr_core.qeg.classes import class_names, classes_at, held_out, training_folds
+from cfr_core.qeg.maps import Axes, MapSettings, column_values, grid_classifier
+from cfr_core.qeg.performance import Performance
+from cfr_core.qeg.ranking import Ranking
+from cfr_core.storage import storable
+
+QEG_MIXED, TREES_ALL, NO_SKILL = "QEG, mixed features", "Extra trees, all features", "No skill"
+_FOLDS = 3
+_MIN_PER_CLASS = 6
+_TREES_FOR_FEW_FEATURES = 100
+_TREES_FOR_ALL_FEATURES = 300
+
+
+class _Entry(NamedTuple):
+    method: str
+    axes: Axes
+
+
+@storable
+@dataclass(frozen=True)
+class Comparison:
+    """Held-out ``performance`` by classifier. ``cutoffs`` maximise cross-validated training F1."""
+
+    performance: dict[str, Performance]
+    cutoffs: dict[str, float]
+    inputs: dict[str, str]
+    class_names: tuple[str, str]
+    seed: int
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "Classifier": name,
+                **performance.merits(),
+                "Recommended cut-off": self.cutoffs[name],
+                "F1 at that cut-off": performance.confusion(self.cutoffs[name]).f1,
+                "Inputs": self.inputs[name],
+            }
+            for name, performance in self.performance.items()
+        )
+
+    def methods(self) -> str:
+        return (
+            f"Classifiers of {self.class_names[1]} were compared on one held-out 15% of the rows (seed "
+            f"{self.seed}). Ranking, mixing, SMOTE and the recommended cut-offs (highest F1 in {_FOLDS}-fold "
+            "cross-validation) used training rows only; J max and F1 max are the best values on the "
+            "held-out rows."
+        )
+
+
+def compare_classifiers(
+    dataset: Dataset, ranking: Ranking, mixed: Axes, settings: MapSettings, runner: Runner | None = None
+) -> Comparison:
+    """``ranking`` and ``mixed`` must come from the same ``settings.seed``, so that none saw a test row."""
+    is_test = held_out(dataset, settings.seed)
+    classes = classes_at(dataset, settings.threshold, is_test)
+    train = np.flatnonzero(~is_test)
+    if np.bincount(classes[train]).min() < _MIN_PER_CLASS or len(np.unique(classes[is_test])) < 2:
+        raise InputError(
+            f"A comparison needs {_MIN_PER_CLASS} training rows and one held-out row on each side of the "
+            f"threshold {settings.threshold:g}. Move it towards the middle of the data, or add rows."
+        )
+    folds = training_folds(dataset.groups[train], _FOLDS, settings.seed)
+    splits = [(train, np.flatnonzero(is_test))] + [(train[~checked], train[checked]) for checked in folds]
+    entries = _entries(dataset, ranking, mixed)
+    pieces = []
+    for method, axes in entries.values():
+        points = (
+            axes.place(dataset.features) if axes.mixing else column_values(dataset.features, axes.columns)
+        )
+        pieces += [(method, axes, points, classes, fitted, scored, settings) for fitted, scored in splits]
+    scores = iter((runner or Runner()).map("Fitting classifiers", _fit_and_score, pieces, threads=True))
+
+    performance, cutoffs = {}, {}
+    checked_classes = np.concatenate([classes[scored] for _, scored in splits[1:]])
+    for name in entries:
+        performance[name] = Performance.of(classes[is_test], next(scores))
+        cutoffs[name] = Performance.of(
+            checked_classes, np.concatenate([next(scores) for _ in folds])
+        ).best_cutoff
+    inputs = {name: _describe_inputs(axes) for name, (_, axes) in entries.items()}
+    share = float(classes[train].mean())
+    performance[NO_SKILL] = Performance.of(classes[is_test], np.full(is_test.sum(), share))
+    cutoffs[NO_SKILL], inputs[NO_SKILL] = share, "None"
+    return Comparison(performance, cutoffs, inputs, class_names(dataset, settings.threshold), settings.seed)
+
+
+def _entries(dataset: Dataset, ranking: Ranking, mixed: Axes) -> dict[str, _Entry]:
+    ranked = ranking.columns
+    counts = sorted({min(count, len(ranked)) for count in (2, 3)})
+    everything = Axes(tuple(dataset.features.columns))
+    entries = {QEG_MIXED: _Entry("posterior", mixed)}
+    for count in counts:
+        entries[f"QEG {count}D"] = _Entry("posterior", Axes(ranked[:count]))
+        entries[f"QEG {count}D, paper's score"] = _Entry("difference", Axes(ranked[:count]))
+    entries[TREES_ALL] = _Entry("trees", everything)
+    entries[f"{TREES_ALL}, SMOTE"] = _Entry("smote", everything)
+    entries["Extra trees, mixed features"] = _Entry("trees", mixed)
+    for count in counts:
+        last = len(ranked) - count
+        for place, start in (("top", 0), ("middle", last // 2), ("lowest", last)):
+            entries[f"Extra trees, {place} {count}"] = _Entry("trees", Axes(ranked[start : start + count]))
+    entries[f"Naive Bayes {counts[0]}D"] = _Entry("bayes", Axes(ranked[: counts[0]]))
+    entries["Naive Bayes, mixed features"] = _Entry("bayes", mixed)
+    return entries
+
+
+def _describe_inputs(axes: Axes) -> str:
+    if axes.mixing:
+        return f"{len(axes.labels)} mixed from {len(axes.columns)} features"
+    return "; ".join(axes.labels) if len(axes.columns) <= 3 else f"{len(axes.columns)} features"
+
+
+def _fit_and_score(
+    method: str,
+    axes: Axes,
+    points: np.ndarray,
+    classes: np.ndarray,
+    fitted: np.ndarray,
+    scored: np.ndarray,
+    settings: MapSettings,
+) -> np.ndarray:
+    features, labels = points[fitted], classes[fitted]
+    smallest_class = int(np.bincount(labels, minlength=2).min())
+    if not smallest_class or not np.ptp(features, axis=0).any():
+        return np.full(len(scored), labels.mean())
+    if method == "smote" and smallest_class > 1:
+        from imblearn.over_sampling import SMOTE
+
+        # Neighbours are found on a common scale, or the feature with the largest unit would decide.
+        points = points / np.where(spread := features.std(axis=0), spread, 1)
+        smote = SMOTE(k_neighbors=min(5, smallest_class - 1), random_state=settings.seed)
+        features, labels = smote.fit_resample(points[fitted], labels)
+    return _model(method, axes, features, settings).fit(features, labels).predict_proba(points[scored])[:, 1]
+
+
+def _model(method: str, axes: Axes, features: np.ndarray, settings: MapSettings) -> Any:
+    from sklearn.ensemble import ExtraTreesClassifier
+    from sklearn.naive_bayes import GaussianNB
+
+    if method == "bayes":
+        return GaussianNB()
+    if method in ("trees", "smote"):
+        n_trees = _TREES_FOR_ALL_FEATURES if features.shape[1] > 3 else _TREES_FOR_FEW_FEATURES
+        return ExtraTreesClassifier(
+            n_trees, criterion="entropy", n_jobs=thread_count(), random_state=settings.seed
+        )
+    return grid_classifier(features, axes, settings).set_params(rule=method)
