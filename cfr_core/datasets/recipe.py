@@ -38,7 +38,7 @@ class Recipe:
 
 def suggest_recipe(table: Table, **choices: Any) -> Recipe:
     """The guessed roles, overridden by any Recipe fields in ``choices``."""
-    roles = guess_roles(table, choices.get("target"))
+    roles = guess_roles(table, choices.get("target"), choices.get("formula", ...))
     if roles.target is None:
         raise InputError(
             "No column holds numbers, so there is nothing to fit. The table needs a target such as Tc; "

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit
+
+from cfr_core.compiled import kernel
 
 from cfr_core.formulas import Compositions
 
@@ -19,7 +20,7 @@ def can_be_neutral(compositions: Compositions, states_by_element: Iterable[str])
     return _search(compositions.numbers, compositions.fractions, states, counts)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _search(numbers: np.ndarray, fractions: np.ndarray, states: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Depth-first search that drops a branch once the remaining elements cannot cancel its charge."""
     rows, width = numbers.shape

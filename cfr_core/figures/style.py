@@ -3,6 +3,10 @@
 import html
 from collections.abc import Iterable
 
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
 from cfr_core.formulas import subscripted
 
 # Okabe and Ito's colour-blind-safe palette, readable on light and dark backgrounds.
@@ -18,6 +22,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = PALETTE = (
 GREY = "#8A919C"
 SEQUENTIAL = "Viridis"
 DIVERGING = "RdBu_r"
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 
 
 def plain(text: object) -> str:
@@ -36,3 +41,29 @@ def translucent(colour: str, opacity: float) -> str:
 
 def with_unit(name: str, unit: str) -> str:
     return plain(f"{name} ({unit})" if unit else name)
+
+
+def number_format(values: pd.Series) -> str:
+    """A printf format that gives a column's typical value three or so digits."""
+    sizes = np.abs(values.to_numpy(float))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    typical = np.median(sizes) if len(sizes) else 1
+    if not 1e-3 <= typical < 1e7:
+        return "%.2e"
+    return "%.0f" if np.all(sizes % 1 == 0) else f"%.{max(1, 2 - int(np.floor(np.log10(typical))))}f"
+
+
+def scatter(count: int) -> type[go.Scatter] | type[go.Scattergl]:
+    """Vector points while they are few, WebGL beyond."""
+    return go.Scatter if count <= 2500 else go.Scattergl
+
+
+def apply_type_size(figure: go.Figure, size: int) -> None:
+    """One size for all of a figure's text, except where a figure function set its own."""
+    font = {"size": size}
+    figure.update_layout(font=font, legend_font=font, legend_title_font=font, hoverlabel_font=font)
+    for name in {"xaxis", "yaxis", *(name for name in figure.layout if name.startswith(("xaxis", "yaxis")))}:
+        axis = figure.layout[name]
+        axis.update(title_font_size=size + 1, tickfont_size=axis.tickfont.size or size, automargin=True)
+    if figure.layout.margin.t is None:
+        figure.update_layout(margin={"t": 30, "b": 10, "l": 10, "r": 10})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,14 @@ _BOOSTING_DISTANCE = 7.0
 _ROWS_PER_SPLIT = 12
 
 
+class Votes(NamedTuple):
+    """The trees' mean answer, its variance between the trees, and the variance within their leaves."""
+
+    mean: np.ndarray
+    between: np.ndarray
+    within: np.ndarray
+
+
 @storable
 @dataclass(frozen=True)
 class Trees:
@@ -26,14 +35,21 @@ class Trees:
     threshold: np.ndarray
     left: np.ndarray
     value: np.ndarray
+    variance: np.ndarray
     roots: np.ndarray
     width: int
 
     @classmethod
     def joined(cls, trees: Sequence[tuple[np.ndarray, ...]], width: int) -> "Trees":
-        feature, threshold, left, value = map(np.concatenate, zip(*trees, strict=True))
+        feature, threshold, left, value, variance = map(np.concatenate, zip(*trees, strict=True))
         return cls(
-            feature, threshold, left, value, np.cumsum([0, *(len(tree[0]) for tree in trees[:-1])]), width
+            feature,
+            threshold,
+            left,
+            value,
+            variance,
+            np.cumsum([0, *(len(tree[0]) for tree in trees[:-1])]),
+            width,
         )
 
     def check_state(self) -> None:
@@ -46,6 +62,7 @@ class Trees:
             len(self.threshold)
             == len(self.left)
             == len(self.value)
+            == len(self.variance)
             == len(own_root)
             == nodes
             > self.roots[-1]
@@ -56,16 +73,14 @@ class Trees:
         if not sound:
             raise ValueError("the trees are inconsistent")
 
-    def mean_and_spread(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and the standard deviation of the trees' answers."""
+    def __call__(self, X: np.ndarray) -> Votes:
         if X.shape[1] != self.width:
             raise ValueError(f"The trees take {self.width} features, not {X.shape[1]}.")
-        arrays = self.feature, self.threshold, self.left, self.value, self.roots
+        arrays = self.feature, self.threshold, self.left, self.value, self.variance, self.roots
         chunks = [X[start : start + _PREDICTION_ROWS] for start in range(0, len(X), _PREDICTION_ROWS)]
-        mean, squares = np.hstack(thread_map(lambda rows: sum_trees(_compact(rows), *arrays), chunks)) / len(
-            self.roots
-        )
-        return mean, np.sqrt(np.maximum(squares - mean**2, 0))
+        sums = np.hstack(thread_map(lambda rows: sum_trees(_compact(rows), *arrays), chunks))
+        mean, squares, within = sums / len(self.roots)
+        return Votes(mean, np.maximum(squares - mean**2, 0), within)
 
 
 def _compact(values: np.ndarray) -> np.ndarray:
@@ -95,7 +110,7 @@ def grow_boosted(X: np.ndarray, y: np.ndarray, count: int, rng: np.random.Genera
     trees = []
     for _ in range(count):
         rows = np.sort(rng.permutation(len(y))[: int(np.ceil(_BOOSTING_ROW_SHARE * len(y)))]).astype(np.int32)
-        *splits, value = grow_tree(X, remainder, rows, _noise(rng, X.shape[1]), _FEATURE_SHARE, min_split)
+        *splits, value, _ = grow_tree(X, remainder, rows, _noise(rng, X.shape[1]), _FEATURE_SHARE, min_split)
         remainder -= np.float32(rate) * value[find_leaves(X, *splits)]
-        trees.append((*splits, value * np.float32(rate * count)))
+        trees.append((*splits, value * np.float32(rate * count), np.zeros_like(value)))
     return Trees.joined(trees, X.shape[1])

@@ -59,13 +59,14 @@ class Blend:
 
     def __call__(self, X: np.ndarray) -> Estimates:
         scaled = self.trend.scaled_columns(X).T
-        correction, spread = self.residual_trees.mean_and_spread(scaled)
-        trending = self.trend(X) + correction
-        boosted = self.mean + self.boosted_trees.mean_and_spread(scaled)[0]
-        lead = trending - boosted
-        nearness = np.clip(boosted / _FULL_TREND_FROM, 0, 1) * (lead > 0)
-        best = boosted + lead * (_TREND_WEIGHT + (1 - _TREND_WEIGHT) * nearness)
-        return Estimates(best, np.maximum(best, trending) + UPPER_Z * spread, np.hypot(spread, lead) + 0.01)
+        correction, between, within = self.residual_trees(scaled)
+        boosted = self.mean + self.boosted_trees(scaled).mean
+        lead = self.trend(X) + correction - boosted
+        nearness = np.clip(boosted / _FULL_TREND_FROM, 0, 1)
+        best = boosted + lead * (_TREND_WEIGHT + (1 - _TREND_WEIGHT) * nearness * (lead > 0))
+        # Scatter among near-copies hints at better samples only near the top; lower down it is noise.
+        upper = best + UPPER_Z * np.sqrt(between + within * nearness**2 / 2)
+        return Estimates(best, upper, np.sqrt(between + within + lead**2) + 0.01)
 
 
 @storable

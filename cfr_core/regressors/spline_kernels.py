@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from cfr_core.compiled import kernel
 
 ORDER = 4
 _BLOCK = ORDER * ORDER
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def fill_basis(x: np.ndarray, knots: np.ndarray, spans: np.ndarray, basis: np.ndarray) -> None:
     """Evaluate one feature's basis by the Cox-de Boor recurrence. ``x`` is held inside [0, 1]."""
     intervals = len(knots) - 7
@@ -46,7 +48,7 @@ def fill_basis(x: np.ndarray, knots: np.ndarray, spans: np.ndarray, basis: np.nd
         basis[row, 3] = left1 * e
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def add_spline(spans: np.ndarray, basis: np.ndarray, coefficients: np.ndarray, total: np.ndarray) -> None:
     for row in range(len(total)):
         for i in range(ORDER):
@@ -86,7 +88,7 @@ def _add_outer_product(_: Any, total: Any, at: Any, one: Any, other: Any, row: A
     return types.void(total, types.intp, one, other, types.intp), generate
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def add_normal_equations(
     feature: int,
     spans: np.ndarray,

@@ -5,23 +5,25 @@ sweep per feature, as in scikit-learn, does not.
 """
 
 import numpy as np
-from numba import njit
+
+from cfr_core.compiled import kernel
 
 LEAF = -1
 _FAST = {"nnan", "ninf", "nsz", "arcp", "contract"}
 
 
-@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
+@kernel(fastmath=_FAST, error_model="numpy")
 def grow_tree(
     X: np.ndarray, y: np.ndarray, rows: np.ndarray, noise: np.ndarray, share: float, min_split: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Grow on ``rows``, which is reordered. Returns each node's feature, threshold, left child and mean.
+) -> tuple[np.ndarray, ...]:
+    """Grow on ``rows``, which is reordered. Returns each node's feature, threshold, left child, mean and variance.
 
     ``noise`` is a pool of uniform numbers; ``share`` of the features compete at a node.
     """
     width, most = X.shape[1], 2 * len(rows)
     feature, left = np.full(most, LEAF, np.int16), np.zeros(most, np.int32)
     threshold, value = np.zeros(most, np.float32), np.zeros(most, np.float32)
+    variance = np.zeros(most, np.float32)
     start, stop = np.zeros(most, np.int32), np.zeros(most, np.int32)
     low, high, cut = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
     mass, total, gain = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
@@ -31,11 +33,13 @@ def grow_tree(
         waiting -= 1
         node = pending[waiting]
         first, last = start[node], stop[node]
-        summed, pure, size = 0.0, True, np.float32(last - first)
+        summed, squares, pure, size = 0.0, 0.0, True, np.float32(last - first)
         for i in range(first, last):
             summed += y[rows[i]]
+            squares += np.float64(y[rows[i]]) ** 2
             pure &= y[rows[i]] == y[rows[first]]
         value[node] = summed / size
+        variance[node] = max(squares / size - (summed / size) ** 2, 0.0)
         if pure or last - first < min_split:
             continue
 
@@ -79,10 +83,11 @@ def grow_tree(
         start[nodes], stop[nodes], start[nodes + 1], stop[nodes + 1] = first, middle, middle, last
         pending[waiting], pending[waiting + 1] = nodes + 1, nodes
         waiting, nodes = waiting + 2, nodes + 2
-    return feature[:nodes].copy(), threshold[:nodes].copy(), left[:nodes].copy(), value[:nodes].copy()
+    used = np.arange(nodes)
+    return feature[used], threshold[used], left[used], value[used], variance[used]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def find_leaves(X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray) -> np.ndarray:
     """Each row's leaf. Rows descend side by side, so their memory accesses overlap."""
     leaves = np.zeros(len(X), np.uint32)
@@ -103,21 +108,23 @@ def find_leaves(X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left:
     return leaves
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sum_trees(
     X: np.ndarray,
     feature: np.ndarray,
     threshold: np.ndarray,
     left: np.ndarray,
     value: np.ndarray,
+    variance: np.ndarray,
     roots: np.ndarray,
 ) -> np.ndarray:
-    """The sum of the trees' answers for each row, and the sum of their squares."""
-    sums = np.zeros((2, len(X)))
+    """For each row, the sums over the trees of its leaf's mean, squared mean and variance."""
+    sums = np.zeros((3, len(X)))
     for root in roots:
         leaves = find_leaves(X, feature[root:], threshold[root:], left[root:])
         for row in range(len(X)):
             answer = np.float64(value[root + leaves[row]])
             sums[0, row] += answer
             sums[1, row] += answer * answer
+            sums[2, row] += variance[root + leaves[row]]
     return sums

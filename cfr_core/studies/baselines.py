@@ -23,5 +23,5 @@ class UpperExtraTrees(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        mean, spread = self.trees_.mean_and_spread(self.scaler_.transform(X))
-        return self.centre_ + self.scale_ * (mean + UPPER_Z * spread)
+        mean, between, _ = self.trees_(self.scaler_.transform(X))
+        return self.centre_ + self.scale_ * (mean + UPPER_Z * np.sqrt(between))

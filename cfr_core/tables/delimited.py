@@ -63,7 +63,9 @@ def _refuse_runaway_quote(cells: list[str], delimiter: str, line: int) -> None:
         later_lines = cell.split("\n")[1:]
         rows = [part for part in later_lines if any(map(looks_numeric, part.split(delimiter)[1:]))]
         if rows and 2 * len(rows) >= len(later_lines):
-            raise TableError(f"A quotation mark on line {line} is never closed, which hides the rows after it.")
+            raise TableError(
+                f"A quotation mark on line {line} is never closed, which hides the rows after it."
+            )
 
 
 def _delimiter(sample: list[str]) -> str | None:
@@ -77,7 +79,9 @@ def _delimiter(sample: list[str]) -> str | None:
                 continue
             # Lines that are split unevenly count for half: rows may omit their last cells.
             share = (split.most_common(1)[0][1] + split.total()) / 2 / len(widths)
-            if share > best_share and (widths[0] > 1 or (split.total() > 1 and share >= 0.3 and widths[-1] > 1)):
+            if share > best_share and (
+                widths[0] > 1 or (split.total() > 1 and share >= 0.3 and widths[-1] > 1)
+            ):
                 best, best_share = mark, share
     if best == "," and _has_decimal_commas_only(sample):
         return None
@@ -87,7 +91,8 @@ def _delimiter(sample: list[str]) -> str | None:
 def _has_decimal_commas_only(sample: list[str]) -> bool:
     """A heading without commas over lines such as ``MgB2 39,5``."""
     return "," not in sample[0] and all(
-        re.fullmatch(r"(?:[^,]|(?<=\d),(?=\d))*", line) and not re.search(r"[^\s\d,+-]\S*,", line) for line in sample
+        re.fullmatch(r"(?:[^,]|(?<=\d),(?=\d))*", line) and not re.search(r"[^\s\d,+-]\S*,", line)
+        for line in sample
     )
 
 

@@ -87,7 +87,9 @@ def sheet_rows(data: bytes, sheet: str | None) -> tuple[str, list[Row]]:
         elif sheet in workbook.sheet_names:
             cells = workbook.get_sheet_by_name(sheet)
         else:
-            raise TableError(f"There is no sheet {sheet}. The workbook has: {', '.join(workbook.sheet_names)}.")
+            raise TableError(
+                f"There is no sheet {sheet}. The workbook has: {', '.join(workbook.sheet_names)}."
+            )
         rows = cells.to_python(skip_empty_area=False)
         return sheet, [(line, [_as_text(cell) for cell in row]) for line, row in enumerate(rows, 1)]
 

@@ -34,7 +34,9 @@ def arrange(rows: Iterable[Row]) -> tuple[pd.DataFrame, dict[int, str]]:
         lines, cells = zip(*chunk, strict=True)
         columns = list(zip_longest(*cells, [""] * len(names), fillvalue=""))[: len(names)]
         chunks.append(
-            pd.DataFrame({i: pd.array(column[:-1], dtype="str") for i, column in enumerate(columns)}, list(lines))
+            pd.DataFrame(
+                {i: pd.array(column[:-1], dtype="str") for i, column in enumerate(columns)}, list(lines)
+            )
         )
     if not chunks:
         cause = "; ".join(f"line {line}: {reason}" for line, reason in islice(misfits.items(), 1))
@@ -88,11 +90,15 @@ def _find_header(sample: list[Row]) -> tuple[list[str], int]:
     wide = [i for i, count in enumerate(counts) if count >= min(usual, max(2, usual - 1))]
     # A title has one cell, unless a comma in it happened to split it.
     data_start = next((i for i in wide[:30] if _is_data(sample[i][1], sample[i + 1 :])), None)
-    above = [i for i in range(wide[0] + 1 if data_start is None else data_start) if counts[i] >= min(usual, 2)]
+    above = [
+        i for i in range(wide[0] + 1 if data_start is None else data_start) if counts[i] >= min(usual, 2)
+    ]
     if not above and data_start and _extent(sample[data_start - 1][1]) == usual == 2:
         above = [data_start - 1]  # a name over the values, and none over the row labels
     if not above:
-        first = next(i for i, (_, cells) in enumerate(sample) if i == data_start or any(map(_is_formula, cells)))
+        first = next(
+            i for i, (_, cells) in enumerate(sample) if i == data_start or any(map(_is_formula, cells))
+        )
         return [""] * max(_extent(cells) for _, cells in sample[first:]), first
     units = [i for i in above[1:] if all(is_unit(cell) for cell in sample[i][1])]
     named = [i for i in above if i not in units and not _holds_values(sample[i][1])] or above
@@ -107,7 +113,9 @@ def _find_header(sample: list[Row]) -> tuple[list[str], int]:
         )
     if header + 1 in units:
         marks = [cell.strip(" ()[]-") for cell in sample[header + 1][1]] + [""] * len(names)
-        return [f"{name} ({mark})" if mark else name for name, mark in zip(names, marks, strict=False)], header + 2
+        return [
+            f"{name} ({mark})" if mark else name for name, mark in zip(names, marks, strict=False)
+        ], header + 2
     return names, header + 1
 
 

@@ -10,7 +10,9 @@ MAX_CELLS = 100_000_000
 
 def check_bytes(size: int, state: str = "") -> None:
     if size > MAX_BYTES:
-        raise TableError(f"The file is {size / 2**20:,.0f} MB{state}; the limit is 200 MB. Split it or drop columns.")
+        raise TableError(
+            f"The file is {size / 2**20:,.0f} MB{state}; the limit is 200 MB. Split it or drop columns."
+        )
 
 
 def check_shape(rows: int, columns: int) -> None:

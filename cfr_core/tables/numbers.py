@@ -81,7 +81,9 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     return marks
 
 
-def read_numbers(column: pd.Series, unit: str, table_marks: set[str], chosen_mark: str | None) -> NumberColumn:
+def read_numbers(
+    column: pd.Series, unit: str, table_marks: set[str], chosen_mark: str | None
+) -> NumberColumn:
     """``unit`` is the header's; ``table_marks`` are the decimal marks seen anywhere in the table."""
     if column.dtype == float:
         return _finite(column.to_numpy(copy=True), unit)
@@ -95,7 +97,9 @@ def read_numbers(column: pd.Series, unit: str, table_marks: set[str], chosen_mar
     reader = _CellReader(cells, unit, table_marks, chosen_mark)
     readings = [reader.read(cell) for cell in cells]
     values = np.array([math.nan if isinstance(reading, str) else reading for reading in readings])[codes]
-    return NumberColumn(values, reader.unit, {int(i): str(readings[codes[i]]) for i in np.flatnonzero(np.isnan(values))})
+    return NumberColumn(
+        values, reader.unit, {int(i): str(readings[codes[i]]) for i in np.flatnonzero(np.isnan(values))}
+    )
 
 
 def _finite(values: np.ndarray, unit: str) -> NumberColumn:
@@ -137,7 +141,9 @@ class _CellReader:
                 return "is a limit or an estimate, not a value"
             if _RANGE.fullmatch(cell):
                 return "is a range, not one value"
-            return "is infinite" if cell.lower().lstrip("+-") in ("inf", "infinity", "∞") else "is not a number"
+            return (
+                "is infinite" if cell.lower().lstrip("+-") in ("inf", "infinity", "∞") else "is not a number"
+            )
         digits = found["digits"]
         marks = [mark for mark, style in _STYLES.items() if style.fullmatch(digits)]
         if not marks:

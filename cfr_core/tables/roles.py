@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from types import EllipsisType
 
 import numpy as np
 
@@ -12,10 +13,14 @@ from cfr_core.tables.table import Table
 from cfr_core.tables.units import UNITS, split_unit
 
 _FORMULA_NAME = re.compile("formula|compos|compound|material|^mat$|formel|формула|化学式")
-_TC_NAME = re.compile(r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma)|crit.*temp|temp.*crit|transition t|sprungtemp|临界温度")
+_TC_NAME = re.compile(
+    r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma)|crit.*temp|temp.*crit|transition t|sprungtemp|临界温度"
+)
 _TARGET_NAME = re.compile("^(?:target|y|label|response|output)$")
 _PRESSURE_NAME = re.compile("^p$|pressure|^press|druck|давление")
-_ID_NAME = re.compile(r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|sample|sample n[or])$|(?:^| )id$")
+_ID_NAME = re.compile(
+    r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|sample|sample n[or])$|(?:^| )id$"
+)
 _UNCERTAINTY_NAME = re.compile(r"(?:^| )(?:std|sd|err|error|width|delta|uncertainty|δ)(?: |$)")
 
 
@@ -38,13 +43,15 @@ def names_tc(header: str) -> bool:
     return bool(_TC_NAME.search(_words(header)))
 
 
-def guess_roles(table: Table, target: str | None = None) -> Roles:
-    """Guess every role, or the others around a chosen ``target``."""
-    formula = _guess_formula(table)
+def guess_roles(table: Table, target: str | None = None, formula: str | EllipsisType | None = ...) -> Roles:
+    """Guess every role, or the others around a chosen ``target`` or ``formula`` (None for no formulas)."""
+    formula = _guess_formula(table) if formula is ... else formula
     numeric = table.numeric_columns
     measured = [name for name in numeric if not _is_identifier(table, name)] or numeric
     pressures = [name for name in measured if _PRESSURE_NAME.search(_words(name))]
-    pressures += [name for name in measured if formula and _base_unit(table, name) == "GPa" and _words(name) == ""]
+    pressures += [
+        name for name in measured if formula and _base_unit(table, name) == "GPa" and _words(name) == ""
+    ]
     target = target or _guess_target([name for name in measured if name not in pressures] or measured, table)
     pressure = next((name for name in pressures if name != target), None)
     others = [name for name in numeric if name != target]

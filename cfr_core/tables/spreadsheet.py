@@ -16,6 +16,8 @@ def _as_inert_text(cells: pd.Series) -> pd.Series:
 def to_csv(frame: pd.DataFrame) -> bytes:
     """The columns as UTF-8 with a BOM. Text that a spreadsheet would evaluate gets a leading apostrophe."""
     frame = frame.reset_index(drop=True)
-    inert = pd.DataFrame({position: _as_inert_text(column) for position, (_, column) in enumerate(frame.items())})
+    inert = pd.DataFrame(
+        {position: _as_inert_text(column) for position, (_, column) in enumerate(frame.items())}
+    )
     header = _as_inert_text(pd.Series(list(map(str, frame.columns)), dtype="str")).tolist()
     return inert.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")

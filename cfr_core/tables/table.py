@@ -45,7 +45,9 @@ class Table:
 
     def column(self, name: str) -> pd.Series:
         if name not in self.cells:
-            raise TableError(f"There is no column {name}. The table has: {', '.join(self.cells.columns[:30])}.")
+            raise TableError(
+                f"There is no column {name}. The table has: {', '.join(self.cells.columns[:30])}."
+            )
         return self.cells[name]
 
     def texts(self, name: str) -> list[str]:
@@ -64,7 +66,11 @@ class Table:
 
     def left_out(self, reasons: dict[int, str]) -> pd.DataFrame:
         """The account of the rows at these positions, and of the misfits: line, reason and cells."""
-        rows = self.cells.iloc[list(reasons)].astype(str).reindex([*self.cells.index[list(reasons)], *self.misfits])
+        rows = (
+            self.cells.iloc[list(reasons)]
+            .astype(str)
+            .reindex([*self.cells.index[list(reasons)], *self.misfits])
+        )
         rows = rows.fillna("").set_axis(unique_names(["line", "reason", *rows.columns])[2:], axis="columns")
         rows.insert(0, "reason", pd.array([*reasons.values(), *self.misfits.values()], dtype="str"))
         return rows.sort_index().reset_index(names="line")
@@ -80,7 +86,11 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def open_table(
-    source: str | Path | bytes, name: str | None = None, *, sheet: str | None = None, decimal: str | None = None
+    source: str | Path | bytes,
+    name: str | None = None,
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
 ) -> Table:
     """Read a path, or a file's content. ``decimal`` ("." or ",") settles cells such as ``1,234``."""
     if decimal not in (None, ".", ","):

@@ -1,0 +1,5 @@
+"""Tc Explorer's entry point: ``streamlit run app.py``. The theme is in ``.streamlit/config.toml``."""
+
+from cfr_app.ui.page import navigation
+
+navigation().run()

@@ -1,0 +1,26 @@
+"""The ``tc-explorer`` command. Each subcommand imports the libraries only when it runs, so help is instant."""
+
+import sys
+
+import typer
+
+from cfr_app.cli.compare import compare
+from cfr_app.cli.dashboard import dashboard
+from cfr_app.cli.fit import fit
+from cfr_core.errors import InputError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.callback(invoke_without_command=True)(dashboard)
+for command in (fit, compare):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # Windows pipes cannot hold every symbol
+    try:
+        app(prog_name="tc-explorer")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory. Use fewer rows or features.")

@@ -1,0 +1,34 @@
+"""``tc-explorer`` with no subcommand."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from cfr_app.cli.options import Scheduler
+
+
+def dashboard(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    address: Annotated[str, typer.Option(help="Interface to listen on. There is no login.")] = "127.0.0.1",
+    scheduler: Scheduler = None,
+) -> None:
+    """Open the Tc Explorer dashboard, or do a page's work in batch with a command."""
+    if context.invoked_subcommand:
+        return
+    from streamlit.web.cli import main as streamlit
+
+    from cfr_app.locations import SITE
+
+    if scheduler:
+        os.environ["TC_EXPLORER_SCHEDULER"] = scheduler
+    flags = [
+        f"--server.address={address}",
+        f"--server.headless={not browser}",
+        *[f"--server.port={port}"] * bool(port),
+    ]
+    streamlit(["run", str(SITE / "app.py"), *flags], prog_name="tc-explorer")

@@ -1,0 +1,144 @@
+"""Widgets whose values survive a page change, a reload and a workspace round trip.
+
+Each takes a key (``"fit.depth"``), a label and a tooltip; other keywords go to Streamlit. A stored
+value that no longer fits, such as a column of another table, gives way to the default.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from cfr_app.ui.visitor import visitor_store
+
+T = TypeVar("T")
+Options = Sequence[T] | Mapping[T, str]
+
+
+def choice(key: str, default: Any = None) -> Any:
+    return visitor_store().choice(key, default)
+
+
+def choose(changes: Mapping[str, Any]) -> None:
+    """Set values from code, as a preset does. Controls drawn after this show them."""
+    visitor_store().choose(changes)
+
+
+def _kept(
+    widget: Callable[..., Any], key: str, default: Any, fits: Callable[[Any], bool], **keywords: Any
+) -> Any:
+    state, shown = st.session_state, st.session_state.setdefault("_shown", {})
+    # A value that differs from the one last drawn was set by the user; otherwise the store decides.
+    if key in state and key in shown and state[key] != shown[key] and fits(state[key]):
+        choose({key: state[key]})
+    value = choice(key, default)
+    if not fits(value):
+        value = default
+    if key not in state or state[key] != value:
+        state[key] = value
+    shown[key] = value
+    widget(key=key, **keywords)
+    return value
+
+
+def _labelled(options: Options[T], keywords: dict[str, Any]) -> list[T]:
+    if isinstance(options, Mapping):
+        keywords["format_func"] = options.__getitem__
+    return list(options)
+
+
+def _one_of(
+    widget: Callable[..., Any], key: str, label: str, options: Options[T], default: Any, **keywords: Any
+) -> T:
+    values = _labelled(options, keywords)
+    default = default if default in values else values[0]
+    return _kept(widget, key, default, values.__contains__, label=label, options=values, **keywords)
+
+
+def select(
+    key: str, label: str, options: Options[T], default: T | None = None, *, help: str, **keywords: Any
+) -> T:
+    """Options are values, or a mapping from value to label. They show as plain text."""
+    return _one_of(st.selectbox, key, label, options, default, help=help, **keywords)
+
+
+def segments(
+    key: str, label: str, options: Options[T], default: T | None = None, *, help: str, **keywords: Any
+) -> T:
+    """A few options side by side. Their labels are Markdown."""
+    return _one_of(st.segmented_control, key, label, options, default, required=True, help=help, **keywords)
+
+
+def steps(
+    key: str, label: str, options: Options[T], default: T | None = None, *, help: str, **keywords: Any
+) -> T:
+    """A slider over listed values, such as powers of ten."""
+    return _one_of(st.select_slider, key, label, options, default, help=help, **keywords)
+
+
+def tabs(key: str, names: Sequence[str]) -> str:
+    """The chosen section of a page; only that one needs computing."""
+    with st.container(key=f"tabs-{key}"):
+        return segments(key, "Section", names, help="Which results to show.", label_visibility="collapsed")
+
+
+def multiselect(
+    key: str, label: str, options: Options[T], default: Sequence[T] = (), *, help: str, **keywords: Any
+) -> list[T]:
+    values = _labelled(options, keywords)
+
+    def fits(chosen: Any) -> bool:
+        return isinstance(chosen, list) and set(chosen) <= set(values)
+
+    return _kept(st.multiselect, key, list(default), fits, label=label, options=values, help=help, **keywords)
+
+
+def _within(
+    widget: Callable[..., Any], key: str, label: str, low: Any, high: Any, default: Any, **keywords: Any
+) -> Any:
+    def fits(value: Any) -> bool:
+        parts = value if isinstance(default, tuple) == isinstance(value, tuple) is True else (value,)
+        if value is None:
+            return default is None
+        return all(
+            isinstance(part, int | float) and (low is None or part >= low) and (high is None or part <= high)
+            for part in parts
+        )
+
+    if default is None or isinstance(default, tuple):
+        keywords["value"] = default  # tells Streamlit to allow an empty box, or to draw two handles
+    return _kept(widget, key, default, fits, label=label, min_value=low, max_value=high, **keywords)
+
+
+def slider(key: str, label: str, low: Any, high: Any, default: T, *, help: str, **keywords: Any) -> T:
+    """A pair as the default gives a range."""
+    return _within(st.slider, key, label, low, high, default, help=help, **keywords)
+
+
+def number(key: str, label: str, low: Any, high: Any, default: Any, *, help: str, **keywords: Any) -> Any:
+    """None as a limit means no limit; as the default, that the box may be empty."""
+    return _within(st.number_input, key, label, low, high, default, help=help, **keywords)
+
+
+def toggle(key: str, label: str, default: bool = False, *, help: str, **keywords: Any) -> bool:
+    return _kept(
+        st.toggle, key, default, lambda value: isinstance(value, bool), label=label, help=help, **keywords
+    )
+
+
+def text(key: str, label: str, default: str = "", *, help: str, lines: bool = False, **keywords: Any) -> str:
+    widget = st.text_area if lines else st.text_input
+    return _kept(
+        widget, key, default, lambda value: isinstance(value, str), label=label, help=help, **keywords
+    )
+
+
+def new_upload(key: str, label: str, *, help: str, **keywords: Any) -> tuple[str, bytes] | None:
+    """``(name, content)`` once, just after a file is dropped. Keep it in the store if it should last."""
+    uploads = st.session_state.setdefault("_uploads", {})
+    file = st.file_uploader(label, key=f"{key}.{uploads.get(key, 0)}", help=help, **keywords)
+    if file is None:
+        return None
+    # A fresh key empties the box, so the file is handled once and its memory is freed.
+    uploads[key] = uploads.get(key, 0) + 1
+    return file.name, file.getvalue()

@@ -1,0 +1,127 @@
+"""The one chosen data set that serves every page, and tables that a visitor brings."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any
+
+import streamlit as st
+
+from cfr_app.ui import controls
+from cfr_app.ui.memo import remembered
+from cfr_app.ui.page import link_to, showing_errors
+from cfr_app.ui.text import literal
+from cfr_app.ui.visitor import visitor_store
+from cfr_core.datasets import PUBLIC_DATA, Dataset, Recipe, build_dataset, public_table, suggest_recipe
+from cfr_core.tables import Table, open_table, sheet_names
+
+UPLOAD = "upload"
+TABLE_HELP = "CSV, TSV, text, xlsx or Parquet, up to 200 MB and 500,000 rows."
+
+
+def keep_file(slot: str, name: str, content: bytes) -> None:
+    """Store a table file, once it is known to be readable, so that a bad upload loses nothing."""
+    file = {"name": name, "content": content, "checksum": sha256(content).hexdigest()}
+    _open(file, None, None)
+    visitor_store().put(f"table.{slot}", file)
+
+
+def kept_file(slot: str) -> dict[str, Any] | None:
+    return visitor_store().get(f"table.{slot}")
+
+
+def _open(file: dict[str, Any], sheet: str | None, decimal: str | None) -> Table:
+    return remembered(
+        lambda: open_table(file["content"], file["name"], sheet=sheet, decimal=decimal),
+        *("table", file["name"], file["checksum"], sheet, decimal),
+        doing="Reading the table",
+        is_table=True,
+    )
+
+
+def kept_table(slot: str, *, with_controls: bool = False) -> Table | None:
+    """A stored table under its chosen sheet and decimal mark; ``with_controls`` draws those choices."""
+    file = kept_file(slot)
+    if file is None:
+        return None
+    prefix = f"table.{file['checksum'][:12]}"
+    if with_controls:
+        sheets = remembered(lambda: sheet_names(file["content"]), "sheets", file["checksum"])
+        if len(sheets) > 1:
+            first = _open(file, None, None).sheet
+            controls.select(f"{prefix}.sheet", "Sheet", sheets, first, help="The sheet that holds the table.")
+        marks = {"": "From the table", ".": "Point (1,234.5)", ",": "Comma (1.234,5)"}
+        controls.select(f"{prefix}.decimal", "Decimal mark", marks, help="Settles cells such as 1,234.")
+    return _open(file, controls.choice(f"{prefix}.sheet"), controls.choice(f"{prefix}.decimal") or None)
+
+
+def table_upload(
+    slot: str, label: str, help: str = TABLE_HELP, on_upload: Callable[[], None] | None = None
+) -> Table | None:
+    """An upload box whose table lasts, with its sheet and decimal choices and a way to remove it."""
+    if upload := controls.new_upload(slot, label, help=help):
+        with showing_errors():
+            keep_file(slot, *upload)
+            if on_upload:
+                on_upload()
+            st.rerun()
+    if file := kept_file(slot):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            table = kept_table(slot, with_controls=True)
+            name = file["name"] if len(file["name"]) < 30 else file["name"][:28] + "…"
+            if st.button(literal(f"Remove {name}"), key=f"{slot}.remove", icon=":material/close:"):
+                visitor_store().delete(f"table.{slot}")
+                st.rerun()
+        return table
+    return None
+
+
+def keep_public(name: str) -> None:
+    """Download a public data set if need be, with a progress bar, and store a copy with the visitor's work."""
+    bar = st.empty()
+    public_table(
+        name, lambda done, total: bar.progress(done / max(total, 1), f"Downloaded {done / 1e6:.1f} MB")
+    )
+    bar.empty()
+    keep_file(name, PUBLIC_DATA[name].title, PUBLIC_DATA[name].path.read_bytes())
+
+
+def bundled_table() -> Table:
+    return remembered(lambda: public_table("bundled"), "bundled", is_table=True)
+
+
+def current_table() -> Table:
+    return kept_table(controls.choice("data.active", "bundled")) or bundled_table()
+
+
+def table_key(table: Table) -> str:
+    """Choices about a table are stored under this, so each file keeps its own."""
+    return f"data.{table.checksum[:12]}{table.sheet or ''}"
+
+
+def dataset_from(table: Table, recipe: Recipe) -> Dataset:
+    return remembered(
+        lambda: build_dataset(table, recipe),
+        *("dataset", table.name, table.checksum, table.sheet, table.decimal, recipe),
+        doing="Cleaning the rows and computing descriptors",
+        is_table=True,
+    )
+
+
+def current_recipe(table: Table) -> Recipe:
+    key = table_key(table)
+    return controls.choice(f"{key}.recipe") or remembered(
+        lambda: suggest_recipe(table), "recipe", key, table.decimal
+    )
+
+
+def current_dataset() -> Dataset:
+    table = current_table()
+    return dataset_from(table, current_recipe(table))
+
+
+def dataset_line(dataset: Dataset) -> None:
+    """Say which data the page is using, and lead to the Data page."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        summary = f"{dataset.name}: {len(dataset):,} rows, {dataset.features.shape[1]} features, {dataset.target_label}"
+        st.caption(literal(summary), width="content")
+        link_to("data", "Change data")

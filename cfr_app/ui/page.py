@@ -1,0 +1,98 @@
+"""The frame of every page: navigation, title, sidebar and errors in plain words."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import streamlit as st
+
+from cfr_app.jobs import JobState, jobs_of
+from cfr_app.locations import ASSETS, SITE
+from cfr_app.ui import controls
+from cfr_app.ui.text import literal
+from cfr_app.ui.visitor import cookie_script, visitor_store
+from cfr_app.warm_up import warm_up_once
+from cfr_core.errors import InputError
+
+PAGES = {
+    "home": ("Home", "home"),
+    "data": ("Data", "table_view"),
+    "fit": ("Fit", "show_chart"),
+    "extrapolation": ("Extrapolation", "trending_up"),
+    "probability_maps": ("Probability maps", "blur_on"),
+    "hydride_screening": ("Hydride screening", "change_history"),
+    "predict": ("Predict", "science"),
+    "report": ("Report", "co_present"),
+}
+UNEXPECTED = "Something went wrong"
+
+_has_navigation = ContextVar("has_navigation", default=False)
+
+
+def _page(name: str) -> Any:
+    title, icon = PAGES[name]
+    return st.Page(SITE / f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "home")
+
+
+def navigation() -> Any:
+    """Apply the theme, declare the pages and return the one that was asked for."""
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
+    _has_navigation.set(True)
+    return st.navigation([_page(name) for name in PAGES])
+
+
+def link_to(name: str, label: str | None = None) -> None:
+    st.page_link(_page(name), label=label)
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Turn an error into a message and carry on below this block."""
+    try:
+        yield
+    except InputError as error:
+        st.error(literal(error), icon=":material/error:")
+    except MemoryError:
+        st.error("The server ran out of memory. Use fewer rows or features.", icon=":material/error:")
+    except Exception as error:
+        logging.exception("A page failed")
+        st.error(
+            f"{UNEXPECTED} ({type(error).__name__}); your work is unchanged. Try other settings, and see the "
+            "server's log for details.",
+            icon=":material/error:",
+        )
+
+
+@contextmanager
+def page(title: str, lead: str) -> Iterator[None]:
+    # A direct link on a freshly started server runs the page's script without app.py.
+    if not _has_navigation.get():
+        navigation()
+    _has_navigation.set(False)
+    st.html(ASSETS / "app.css")
+    with st.container(key="scripts"):
+        script = cookie_script() + (ASSETS / "image_download.js").read_text("utf-8")
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    with st.container(key="heading", gap=None):
+        st.title(title, anchor=False)
+        st.markdown(lead)
+    with st.sidebar, showing_errors():
+        _sidebar()
+    with showing_errors():
+        yield
+    warm_up_once()
+
+
+def _sidebar() -> None:
+    large = controls.toggle("large_type", "Projector type", help="Larger text on every page and figure.")
+    with st.container():  # always present, so that the page below keeps its place
+        if large:
+            st.html("<style>html { font-size: 20px !important; }</style>")
+        for job in jobs_of(visitor_store()):
+            if job.state == JobState.INTERRUPTED:
+                job.resume()
+            if job.state == JobState.RUNNING:
+                st.caption(f":material/hourglass_top: Running in the background: {literal(job.slot)}")

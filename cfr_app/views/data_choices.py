@@ -1,0 +1,178 @@
+"""The Data page's controls: which table, and the recipe that cleans it."""
+
+import streamlit as st
+
+from cfr_app.ui import controls
+from cfr_app.ui.data import UPLOAD, current_table, keep_file, keep_public, kept_file, table_key, table_upload
+from cfr_app.ui.memo import remembered
+from cfr_app.ui.page import showing_errors
+from cfr_app.ui.text import literal
+from cfr_core.datasets import CLASSICAL, PUBLIC_DATA, Duplicates, Recipe, suggest_recipe
+from cfr_core.descriptors import DESCRIPTOR_SETS
+from cfr_core.formulas import SYMBOLS, has_nominal_amount
+from cfr_core.tables import Table
+
+_NO_FORMULA = ""
+
+
+def choose_table() -> Table:
+    left, right = st.columns(2, gap="large")
+    with right:
+        table_upload(UPLOAD, "Upload a table: formulas with Tc, or any numbers", on_upload=_use_upload)
+    with left:
+        sources = {name: data.title for name, data in PUBLIC_DATA.items()}
+        if upload := kept_file(UPLOAD):
+            sources[UPLOAD] = f"Your table: {upload['name']}"
+        source = controls.select(
+            "data.source", "Data set", sources, help="A public data set, or your upload."
+        )
+        if source == UPLOAD or _is_ready(source):
+            controls.choose({"data.active": source})
+        with (
+            st.popover("Paste cells instead", icon=":material/content_paste:"),
+            st.form("paste", border=False),
+        ):
+            cells = st.text_area("Cells, with their header", help="Copy them from a spreadsheet.", height=200)
+            if st.form_submit_button("Use these cells"):
+                with showing_errors():
+                    keep_file(UPLOAD, "pasted cells", cells.encode())
+                    _use_upload()
+                    st.rerun()
+    return current_table()
+
+
+def _use_upload() -> None:
+    controls.choose({"data.source": UPLOAD, "data.active": UPLOAD})
+
+
+def _is_ready(name: str) -> bool:
+    data = PUBLIC_DATA[name]
+    st.caption(data.credit)
+    if data.remote is None or kept_file(name):
+        return True
+    if data.is_present or st.button(
+        f"Download {data.title}", type="primary", help="From its publisher, once."
+    ):
+        with showing_errors():
+            keep_public(name)
+            return True
+    st.info(literal(f"Until it is downloaded, the pages use {current_table().name}."))
+    return False
+
+
+def choose_recipe(table: Table) -> Recipe:
+    key, names = table_key(table), list(table.cells.columns)
+    guess = remembered(lambda: suggest_recipe(table), "recipe", key, table.decimal)
+    with st.container(border=True):
+        first, second, third, fourth = st.columns(4)
+        with second:
+            target = controls.select(
+                f"{key}.target", "Target column", table.numeric_columns, guess.target, help="What to predict."
+            )
+        with first:
+            texts = {_NO_FORMULA: "None: numbers only"} | {
+                n: n for n in names if n not in table.numeric_columns
+            }
+            formula = controls.select(
+                f"{key}.formula",
+                "Formula column",
+                texts,
+                guess.formula,
+                help="The column of chemical formulas.",
+            )
+        with third:
+            sets = {name: label[0].upper() + label[1:] for name, label in DESCRIPTOR_SETS.items()}
+            descriptors = controls.select(
+                f"{key}.descriptors",
+                "Descriptors",
+                sets,
+                disabled=not formula,
+                help="How each formula is turned into numbers.",
+            )
+        with fourth:
+            duplicates = controls.select(
+                f"{key}.duplicates",
+                "Duplicates",
+                {Duplicates.KEEP: "Keep all", Duplicates.AVERAGE: "Average if they agree"},
+                help="Copies of one compound are averaged when their SD is at most 5 K, and dropped otherwise.",
+            )
+        usual = remembered(
+            lambda: suggest_recipe(table, target=target, formula=formula or None).columns,
+            "columns",
+            key,
+            target,
+            formula,
+        )
+        columns = controls.multiselect(
+            f"{key}.columns.{target}.{formula}",
+            "Extra numeric columns" if formula else "Feature columns",
+            [name for name in table.numeric_columns if name != target],
+            usual,
+            help="Inputs such as pressure. Row numbers, ids and copies of the target are left out by default.",
+            placeholder="None",
+        )
+        nominal = bool(formula) and _choose_nominal(table, formula)
+        filters = _choose_filters(key, target, bool(formula))
+    return Recipe(target, formula or None, descriptors, tuple(columns), nominal, duplicates, *filters)
+
+
+def _choose_nominal(table: Table, formula: str) -> bool:
+    key = table_key(table)
+    count = remembered(lambda: sum(map(has_nominal_amount, table.texts(formula))), "nominal", key, formula)
+    return bool(count) and controls.toggle(
+        f"{key}.nominal",
+        f"Use the nominal amount in the {count:,} formulas that end in an unknown, such as O₇₋δ",
+        help="Reads O7-δ as O7. The choice is recorded in reports. When off, those rows are left out.",
+    )
+
+
+def _choose_filters(
+    key: str, target: str, has_formulas: bool
+) -> tuple[tuple[str, ...], tuple[str, ...], float | None, float | None]:
+    names = [f"{key}.{name}" for name in ("with", "without", f"{target}.min", f"{target}.max")]
+    with st.expander("Filters"):
+        with st.container(horizontal=True):
+            if has_formulas and st.button(
+                "Classical superconductors", help="No Cu, Fe, Ni or O, and Tc up to 50 K."
+            ):
+                classical = [[], list(CLASSICAL["without_elements"]), None, CLASSICAL["target_max"]]
+                controls.choose(dict(zip(names, classical, strict=True)))
+            if st.button("Clear filters", help="Use every readable row."):
+                controls.choose(dict(zip(names, [[], [], None, None], strict=True)))
+        wanted: list[str] = []
+        unwanted: list[str] = []
+        with st.container(horizontal=True):
+            if has_formulas:
+                wanted = controls.multiselect(
+                    names[0],
+                    "Has any of",
+                    SYMBOLS[1:],
+                    help="Keep compounds with one of these.",
+                    placeholder="Any element",
+                )
+                unwanted = controls.multiselect(
+                    names[1],
+                    "Has none of",
+                    SYMBOLS[1:],
+                    help="Drop compounds with any of these.",
+                    placeholder="No element",
+                )
+            low = controls.number(
+                names[2],
+                "Target from",
+                None,
+                None,
+                None,
+                help="The lowest value to keep.",
+                placeholder="No limit",
+            )
+            high = controls.number(
+                names[3],
+                "Target up to",
+                None,
+                None,
+                None,
+                help="The highest value to keep.",
+                placeholder="No limit",
+            )
+    return tuple(wanted), tuple(unwanted), low, high

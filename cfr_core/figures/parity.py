@@ -1,0 +1,107 @@
+"""Predicted against measured values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cfr_core.figures.style import BLUE, GREY, RED, SEQUENTIAL, formula_labels, plain, scatter, with_unit
+from cfr_core.storage import storable
+
+MAX_POINTS = 20_000
+_BINS = 60
+Labels = Sequence[str] | np.ndarray | None
+
+
+@storable
+@dataclass(frozen=True)
+class Binned:
+    """Counts of points on a grid, shaped (y, x)."""
+
+    x_edges: np.ndarray
+    y_edges: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray) -> "Binned":
+        counts, x_edges, y_edges = np.histogram2d(x, y, _BINS)
+        return cls(x_edges, y_edges, counts.T.astype(np.int32))
+
+    def trace(self) -> go.Heatmap:
+        counts = np.where(self.counts > 0, self.counts, np.nan)
+        return go.Heatmap(
+            x=self.x_edges,
+            y=self.y_edges,
+            z=counts,
+            zmin=1,
+            zmax=max(2, np.nanquantile(counts, 0.95)),
+            colorscale=SEQUENTIAL,
+            colorbar={"title": "Rows", "thickness": 12},
+            hovertemplate="%{z} rows<extra></extra>",
+            hoverongaps=False,
+            name="rows",
+        )
+
+
+def _cloud(x: np.ndarray, y: np.ndarray, labels: Labels) -> go.Heatmap | go.Scatter | go.Scattergl:
+    if len(x) > MAX_POINTS:
+        return Binned.of(x, y).trace()
+    return scatter(len(x))(
+        x=x,
+        y=y,
+        mode="markers",
+        marker={"color": BLUE, "size": 5 if len(x) > 300 else 8, "opacity": 0.5 if len(x) > 300 else 0.8},
+        hovertext=None if labels is None else formula_labels(labels),
+        hovertemplate=("" if labels is None else "%{hovertext}<br>") + "%{x:.4g}, %{y:.4g}<extra></extra>",
+        name="rows",
+    )
+
+
+def parity(
+    measured: np.ndarray,
+    predicted: np.ndarray,
+    labels: Labels = None,
+    quantity: str = "Tc",
+    unit: str = "K",
+    threshold: float | None = None,
+) -> go.Figure:
+    return _framed(_cloud(measured, predicted, labels), measured, quantity, unit, threshold)
+
+
+def binned_parity(binned: Binned, quantity: str, unit: str, threshold: float | None = None) -> go.Figure:
+    return _framed(binned.trace(), binned.x_edges, quantity, unit, threshold)
+
+
+def _framed(
+    trace: object, measured: np.ndarray, quantity: str, unit: str, threshold: float | None
+) -> go.Figure:
+    figure = go.Figure(trace)
+    low, high = float(np.min(measured)), float(np.max(measured))
+    figure.add_shape(
+        type="line", x0=low, y0=low, x1=high, y1=high, line={"color": GREY, "dash": "dash", "width": 1.5}
+    )
+    if threshold is not None:
+        line = {"color": RED, "width": 1.5}
+        figure.add_vline(
+            threshold,
+            line=line,
+            annotation_text=plain(f" cut: {threshold:.4g} {unit}"),
+            annotation_position="bottom right",
+        )
+        figure.add_hline(threshold, line=line)
+    return figure.update_layout(
+        xaxis_title=with_unit(f"Measured {quantity}", unit),
+        yaxis_title=with_unit(f"Predicted {quantity}", unit),
+    )
+
+
+def residuals(
+    measured: np.ndarray, predicted: np.ndarray, labels: Labels = None, quantity: str = "Tc", unit: str = "K"
+) -> go.Figure:
+    figure = go.Figure(_cloud(predicted, measured - predicted, labels))
+    figure.add_hline(0, line={"color": GREY, "dash": "dash", "width": 1.5})
+    return figure.update_layout(
+        xaxis_title=with_unit(f"Predicted {quantity}", unit),
+        yaxis_title=with_unit("Measured − predicted", unit),
+    )

@@ -1,0 +1,82 @@
+"""Fixtures for every test folder. Those that need outside data or Chromium skip, except in CI."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from driving import ROOT, Dashboard, Server, assert_healthy
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=50,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(os.environ.get("TC_EXPLORER_DATA") or ROOT.parent / "shared/data").resolve()
+
+
+def need(thing, reason):
+    if not thing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return thing
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """No test touches the user's own work."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TC_EXPLORER_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("TC_EXPLORER_DATA", str(SHARED_DATA))
+        patch.setenv("TC_EXPLORER_NO_WARM_UP", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    need((SHARED_DATA / "mdr_primary.csv").exists(), "needs the public test data; set TC_EXPLORER_DATA")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return need(shutil.which("chromium") or shutil.which("google-chrome"), "needs Chromium on PATH")
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def server(private_folders):
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def dashboard(browser, server):
+    """A new visitor in Chromium."""
+    with Dashboard(browser, server.url) as visitor:
+        yield visitor
+
+
+@pytest.fixture
+def open_page():
+    """``open_page("fit")`` runs a page under AppTest as a new visitor."""
+    from streamlit.testing.v1 import AppTest
+
+    def opened(name):
+        app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+        return assert_healthy(app.switch_page(f"pages/{name}.py").run())
+
+    return opened
