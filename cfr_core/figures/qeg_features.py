@@ -11,6 +11,7 @@ from cfr_core.figures.style import (
     BLUE,
     GREEN,
     GREY,
+    LEGEND_ABOVE,
     ORANGE,
     RED,
     SEQUENTIAL,
@@ -156,7 +157,7 @@ def pareto_front(front: ParetoFront, *, chosen: int) -> go.Figure:
             hoverinfo="skip",
         )
     figure.update_xaxes(title=names[0]).update_yaxes(title=names[1], exponentformat="power")
-    return figure.update_layout(legend={"orientation": "h", "yanchor": "bottom", "y": 1.02})
+    return figure.update_layout(legend=LEGEND_ABOVE)
 
 
 def gradient_alignment(search: InvariantSearch, *, pair: int = 0) -> go.Figure:
@@ -172,9 +173,7 @@ def gradient_alignment(search: InvariantSearch, *, pair: int = 0) -> go.Figure:
             x=ends, y=ratio * ends, mode="lines", line=line, name=f"Best line: b / a = {ratio:.3g}"
         )
     x_title, y_title = (f"x ∂f/∂x for {label}" for label in _labels((first, second)))
-    return figure.update_layout(
-        xaxis_title=x_title, yaxis_title=y_title, legend={"orientation": "h", "yanchor": "bottom", "y": 1.02}
-    )
+    return figure.update_layout(xaxis_title=x_title, yaxis_title=y_title, legend=LEGEND_ABOVE)
 
 
 def _labels(columns: Iterable[str]) -> list[str]:

@@ -7,7 +7,17 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from cfr_core.figures.style import BLUE, GREY, ORANGE, RED, SEQUENTIAL, SKY, formula_labels, plain
+from cfr_core.figures.style import (
+    BLUE,
+    GREY,
+    LEGEND_ABOVE,
+    ORANGE,
+    RED,
+    SEQUENTIAL,
+    SKY,
+    formula_labels,
+    plain,
+)
 from cfr_core.qeg.maps import MapResult, ProbabilityMap
 
 _MAX_POINTS_PER_CLASS = 8000
@@ -18,7 +28,6 @@ _CLASS_MARKERS = (
     {"color": SKY, "size": 4, "opacity": 0.55},
     {"color": RED, "size": 6, "symbol": "diamond", "line": {"color": "white", "width": 0.7}},
 )
-_LEGEND_ON_TOP = {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0, "itemsizing": "constant"}
 
 
 def probability_map(
@@ -74,7 +83,7 @@ def probability_map(
     for trace in figure.select_traces(lambda trace: trace.legendgroup):
         trace.showlegend = trace.legendgroup not in named
         named.add(trace.legendgroup)
-    legend = _LEGEND_ON_TOP | ({"y": 1.06, "x": 1, "xanchor": "right"} if values.ndim == 3 else {})
+    legend = LEGEND_ABOVE | ({"y": 1.06, "x": 1, "xanchor": "right"} if values.ndim == 3 else {})
     return figure.update_layout(legend=legend, dragmode="select")
 
 
@@ -237,7 +246,7 @@ def _class_panels(fitted: ProbabilityMap, grids: np.ndarray, quantity: str, slic
             [go.Bar(x=centres, y=grid, name=name, marker_color=colour) for grid, name, colour in styles]
         )
         return bars.update_layout(
-            xaxis_title=plain(fitted.axes.labels[0]), yaxis_title=quantity, legend=_LEGEND_ON_TOP
+            xaxis_title=plain(fitted.axes.labels[0]), yaxis_title=quantity, legend=LEGEND_ABOVE
         )
     figure = _panels(fitted, names, gap=0.14)
     for index, (grid, name) in enumerate(zip(grids, names, strict=True)):

@@ -53,6 +53,7 @@ def classes_at(dataset: Dataset, threshold: float, is_test: np.ndarray) -> np.nd
 
 def suggest_threshold(dataset: Dataset) -> float:
     """The paper's 15 K or liquid nitrogen's 77 K if it singles out a minority, else the top fifth."""
+    dataset.check_fit_for_modelling()
     target = dataset.target
     if dataset.unit == "K":
         for threshold in (PAPER_THRESHOLD, _LIQUID_NITROGEN):

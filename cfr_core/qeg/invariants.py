@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cfr_core.descriptors import describe_feature
 from cfr_core.errors import InputError
 from cfr_core.parallel import Runner
 from cfr_core.qeg.checks import require_whole
@@ -52,6 +53,20 @@ class InvariantSearch:
     @property
     def groups(self) -> pd.DataFrame:
         return self.pairs[self.pairs.verdict == INVARIANT]
+
+    def to_frame(self) -> pd.DataFrame:
+        names = self.pairs[["first", "second"]].map(lambda column: describe_feature(column).label)
+        table = self.pairs.assign(**names, ratio=self.pairs.ratio.where(self.pairs.verdict == INVARIANT))
+        return table.set_axis(["Feature x", "Feature y", "Verdict", "b / a", "Scatter (°)"], axis="columns")
+
+    def summary(self) -> str:
+        groups = self.to_frame().loc[self.groups.index].to_numpy()
+        found = "; ".join(f"({x}) × ({y})^{ratio:.3g}" for x, y, _, ratio, _ in groups)
+        decided = self.pairs.verdict.isin([INVARIANT, NO_GROUP]).sum()
+        return (
+            f"{f'Found {found}' if found else 'No invariant group was found'}. Of {len(self.pairs)} pairs, "
+            f"{decided} could be decided; the network's R² is {self.r2:.2f}."
+        )
 
     def methods(self) -> str:
         return (

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from cfr_core.datasets import Dataset
+from cfr_core.datasets import Dataset, Recipe
 from cfr_core.descriptors import describe_feature
 from cfr_core.errors import InputError
+from cfr_core.parallel import Runner
 from cfr_core.qeg.classes import class_names, classes_at, held_out
 from cfr_core.qeg.classifier import MAX_AXES, OUTSIDE, RULES, QEGClassifier
 from cfr_core.qeg.gaussian_classes import pick_axes
@@ -17,7 +19,7 @@ from cfr_core.qeg.mixing import MixedFeatures
 from cfr_core.qeg.performance import Performance
 from cfr_core.storage import storable
 
-MIXED_BINS = 40
+_MIXED_BINS = 40
 _FEATURE_BINS = {1: 20, 2: 20, 3: 10}
 
 
@@ -39,6 +41,16 @@ class Axes:
         values = column_values(features, self.columns)
         return self.mixing.transform(values) if self.mixing else values
 
+    def methods(self) -> str:
+        if (mixing := self.mixing) is None:
+            return "; ".join(self.labels)
+        text = f"{mixing.form} mixtures of {len(self.columns)} features, found by {mixing.search} search"
+        if mixing.front_ is None:
+            return text
+        return (
+            f"{text} ({mixing.distance} distance, point {mixing.point_ + 1} of {len(mixing.front_.values)})"
+        )
+
 
 @storable
 @dataclass(frozen=True)
@@ -55,13 +67,13 @@ class MapSettings:
 @storable
 @dataclass(frozen=True)
 class ProbabilityMap:
-    """A fitted map that scores new rows. ``descriptors`` is None if it was made without formulas."""
+    """A fitted map that scores new rows. ``recipe`` says how its data set got its features."""
 
     axes: Axes
     classifier: QEGClassifier
     threshold: float
     class_names: tuple[str, str]
-    descriptors: str | None
+    recipe: Recipe
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -120,31 +132,25 @@ class MapResult:
     def methods(self) -> str:
         grid, settings, axes = self.map.classifier, self.settings, self.map.axes
         bags = f", averaged over {settings.n_bags} bootstrap samples" if settings.n_bags else ""
-        names = "; ".join(axes.labels)
-        if mixing := axes.mixing:
-            goal = f" ({mixing.objective} objective, {mixing.distance} distance)" * (
-                mixing.search == "genetic"
-            )
-            names = f"{mixing.form} mixtures of {len(axes.columns)} features, by {mixing.search} search{goal}"
         return (
             f"Quasi-equilibrium grids (Trezza and Chiavazzo) for {self.map.class_names[1]} and the rest: "
             f"maximum-entropy distributions on {' × '.join(map(str, grid.binning_.shape))} bins matching "
-            f"moments to degree {settings.degree}{bags}. Axes: {names}. Axes and grids were fitted on "
+            f"moments to degree {settings.degree}{bags}. Axes: {axes.methods()}. They were fitted on "
             f"{grid.counts_.sum():,} rows; the other 15% were held out (seed {settings.seed})."
         )
 
 
-def build_map(dataset: Dataset, axes: Axes, settings: MapSettings) -> MapResult:
+def build_map(dataset: Dataset, axes: Axes, settings: MapSettings, runner: Runner | None = None) -> MapResult:
     """Fit the grids on the training rows and judge them on the held-out rows."""
     if not axes.mixing and not 1 <= len(axes.columns) == len(set(axes.columns)) <= MAX_AXES:
         raise InputError(f"A map takes 1 to {MAX_AXES} different axes. Change the axes, or mix features.")
     is_test = held_out(dataset, settings.seed)
     classes = classes_at(dataset, settings.threshold, is_test)
     points = axes.place(dataset.features)[~is_test]
-    classifier = grid_classifier(points, axes, settings).fit(points, classes[~is_test])
-    descriptors = None if dataset.formulas is None else dataset.recipe.descriptors
+    piece = grid_classifier(points, axes, settings), points, classes[~is_test]
+    (classifier,) = (runner or Runner()).map("Solving the grids", _fit, [piece])
     fitted = ProbabilityMap(
-        axes, classifier, settings.threshold, class_names(dataset, settings.threshold), descriptors
+        axes, classifier, settings.threshold, class_names(dataset, settings.threshold), dataset.recipe
     )
     rows = fitted.score(dataset.features).assign(
         name=dataset.row_labels, target=dataset.target, held_out=is_test
@@ -157,17 +163,15 @@ def build_map(dataset: Dataset, axes: Axes, settings: MapSettings) -> MapResult:
 
 
 def grid_classifier(points: np.ndarray, axes: Axes, settings: MapSettings) -> QEGClassifier:
-    """An unfitted classifier. One number of bins is lowered for a count such as the number of elements."""
-    bins = settings.bins
-    if not isinstance(bins, tuple):
-        most = default_bins(axes) if bins is None else bins
-        is_count = (points == points.round()).all(axis=0)
-        bins = tuple(int(n) for n in np.where(is_count, np.minimum(np.ptp(points, axis=0) + 1, most), most))
+    bins = suggest_bins(points, axes) if settings.bins is None else settings.bins
     return QEGClassifier(bins, n_bags=settings.n_bags, degree=settings.degree, random_state=settings.seed)
 
 
-def default_bins(axes: Axes) -> int:
-    return MIXED_BINS if axes.mixing else _FEATURE_BINS[len(axes.columns)]
+def suggest_bins(points: np.ndarray, axes: Axes) -> tuple[int, ...]:
+    """A count, such as the number of elements, gets no more bins than it has values."""
+    most = _MIXED_BINS if axes.mixing else _FEATURE_BINS[points.shape[1]]
+    is_count = (points == points.round()).all(axis=0)
+    return tuple(int(n) for n in np.where(is_count, np.minimum(np.ptp(points, axis=0) + 1, most), most))
 
 
 def suggest_axes(dataset: Dataset, threshold: float, count: int = 2, seed: int = 0) -> Axes:
@@ -183,13 +187,19 @@ def mix_axes(
     mixing: MixedFeatures | None = None,
     columns: Sequence[str] = (),
     seed: int = 0,
+    runner: Runner | None = None,
 ) -> Axes:
     """Mix ``columns`` (by default all) on the training rows. Several thresholds make several classes."""
     is_test = held_out(dataset, seed)
     classes = np.sum([classes_at(dataset, threshold, is_test) for threshold in set(thresholds)], axis=0)
     names = tuple(columns or dataset.features.columns)
-    fitted = clone(mixing or MixedFeatures()).set_params(random_state=seed)
-    return Axes(names, fitted.fit(column_values(dataset.features, names)[~is_test], classes[~is_test]))
+    seeded = clone(mixing or MixedFeatures()).set_params(random_state=seed)
+    piece = seeded, column_values(dataset.features, names)[~is_test], classes[~is_test]
+    return Axes(names, *(runner or Runner()).map("Mixing the features", _fit, [piece]))
+
+
+def _fit(estimator: Any, features: np.ndarray, classes: np.ndarray) -> Any:
+    return estimator.fit(features, classes)
 
 
 def column_values(features: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:

@@ -22,6 +22,7 @@ class PaperStudy:
     """Grids and scores with no rows, so that it can be shared without the data."""
 
     data: str
+    n_rows: int
     maps: dict[str, MapResult]
     ranking: Ranking
     comparison: Comparison
@@ -49,6 +50,7 @@ def run_paper_study(dataset: Dataset, seed: int = 0, runner: Runner | None = Non
     comparison = compare_classifiers(dataset, ranking, mixed, settings, runner)
     return PaperStudy(
         dataset.methods(),
+        len(dataset),
         {name: result.without_rows() for name, result in maps.items()},
         ranking.without_rows(),
         comparison,

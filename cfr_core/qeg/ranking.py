@@ -87,6 +87,10 @@ class Ranking:
         table.insert(3, "Cumulative share", self.cumulative)
         return table.assign(Column=self.columns)
 
+    def dropped_frame(self) -> pd.DataFrame:
+        labels = [describe_feature(column).label for column in self.dropped]
+        return pd.DataFrame({"Feature": labels, "Reason": list(self.dropped.values())})
+
     def methods(self) -> str:
         settings = self.settings
         return (

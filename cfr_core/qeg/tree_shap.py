@@ -9,8 +9,8 @@ for every row.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from cfr_core.compiled import kernel
 from cfr_core.parallel import thread_map
 
 _BLOCK_ROWS = 64
@@ -44,7 +44,7 @@ def tree_shap_values(forest: Any, rows: np.ndarray) -> np.ndarray:
     return np.mean(thread_map(explain, trees), axis=0).T
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _explain_tree(
     left: np.ndarray,
     right: np.ndarray,

@@ -1,0 +1,62 @@
+"""Steps that build on the ranking, each runnable as one job. A storing runner ranks only once."""
+
+from dataclasses import dataclass, field
+
+from cfr_core.datasets import Dataset
+from cfr_core.parallel import Runner
+from cfr_core.qeg.classes import held_out
+from cfr_core.qeg.comparison import Comparison, compare_classifiers
+from cfr_core.qeg.invariants import InvariantSearch, find_invariant_groups
+from cfr_core.qeg.maps import Axes, MapSettings, mix_axes
+from cfr_core.qeg.mixing import MixedFeatures
+from cfr_core.qeg.ranking import RankingSettings, rank_features
+from cfr_core.storage import storable
+
+PAPER_MIXED_COUNT = 30
+_NETWORK_INPUTS = 30
+
+
+@storable
+@dataclass(frozen=True)
+class MixingPlan:
+    """Mix the ``top`` features of a ``ranking``, or all if 0. ``more_thresholds`` add classes."""
+
+    mixing: MixedFeatures = field(default_factory=MixedFeatures)
+    top: int = 0
+    ranking: RankingSettings | None = None
+    more_thresholds: tuple[float, ...] = ()
+
+
+def run_mixing(
+    dataset: Dataset, threshold: float, plan: MixingPlan, seed: int = 0, runner: Runner | None = None
+) -> Axes:
+    columns = rank_features(dataset, plan.ranking, seed, runner).columns[: plan.top] if plan.top else ()
+    return mix_axes(dataset, [threshold, *plan.more_thresholds], plan.mixing, columns, seed, runner)
+
+
+def run_comparison(
+    dataset: Dataset,
+    ranking: RankingSettings,
+    plan: MixingPlan,
+    settings: MapSettings,
+    runner: Runner | None = None,
+) -> Comparison:
+    mixed = run_mixing(dataset, settings.threshold, plan, settings.seed, runner)
+    return compare_classifiers(
+        dataset, rank_features(dataset, ranking, settings.seed, runner), mixed, settings, runner
+    )
+
+
+def run_invariant_search(
+    dataset: Dataset,
+    ranking: RankingSettings,
+    n_tested: int = 10,
+    seed: int = 0,
+    runner: Runner | None = None,
+) -> InvariantSearch:
+    """Test the top features. The network sees more, or their effect would be blamed on the tested ones."""
+    columns = rank_features(dataset, ranking, seed, runner).columns[: max(n_tested, _NETWORK_INPUTS)]
+    train = ~held_out(dataset, seed)
+    return find_invariant_groups(
+        dataset.features.loc[train, list(columns)], dataset.target[train], n_tested, seed, runner
+    )
