@@ -37,6 +37,11 @@ def _kept(
     if key not in state or state[key] != value:
         state[key] = value
     shown[key] = value
+    # Also given as the widget's default, to which Streamlit falls back whenever it makes the widget anew.
+    if widget is st.selectbox:
+        keywords["index"] = keywords["options"].index(value)
+    else:
+        keywords.setdefault("default" if widget in (st.multiselect, st.segmented_control) else "value", value)
     widget(key=key, **keywords)
     return value
 
@@ -105,8 +110,8 @@ def _within(
             for part in parts
         )
 
-    if default is None or isinstance(default, tuple):
-        keywords["value"] = default  # tells Streamlit to allow an empty box, or to draw two handles
+    if default is None:
+        keywords["value"] = None  # only then may the box be emptied
     return _kept(widget, key, default, fits, label=label, min_value=low, max_value=high, **keywords)
 
 

@@ -112,7 +112,7 @@ def show_metrics(metrics: Mapping[str, tuple[str, str]], notes: Sequence[str] = 
                 literal(value),
                 beneath,
                 "off",
-                literal(tooltip),
+                help=literal(tooltip),
                 border=True,
                 delta_arrow="off",
             )

@@ -36,7 +36,7 @@ def periodic_table(values: Mapping[str, float], label: str, *, log: bool = False
     if log:
         grid = np.log10(np.maximum(grid, 1))
         bar |= {"tickvals": list(range(7)), "ticktext": [f"{10**power:,}" for power in range(7)]}
-    shared = {"xgap": 3, "ygap": 3, "texttemplate": "%{text}", "hoverongaps": False}
+    shared = {"xgap": 3, "ygap": 3, "texttemplate": "%{text}", "textfont_size": 12, "hoverongaps": False}
     faint = translucent(GREY, 0.15)
     figure = go.Figure(
         [
