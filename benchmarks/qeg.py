@@ -1,7 +1,7 @@
 """Speed and accuracy of the probability maps on the classical subset of SuperCon.
 
 python benchmarks/qeg.py              times each step beside a peer
-python benchmarks/qeg.py --accuracy   medians over ten 85/15 splits (a few minutes)
+python benchmarks/qeg.py --accuracy   medians over 85/15 splits (a few minutes)
 """
 
 import argparse
@@ -16,13 +16,22 @@ from scipy.optimize import minimize
 from scipy.special import xlogy
 
 from cfr_core.datasets import Dataset
-from cfr_core.qeg import MapSettings, MixedFeatures, build_map, mix_axes, rank_features, suggest_axes
+from cfr_core.qeg import (
+    MapSettings,
+    MixedFeatures,
+    build_map,
+    compare_classifiers,
+    mix_axes,
+    rank_features,
+    suggest_axes,
+)
 from cfr_core.qeg.classes import PAPER_THRESHOLD
 from cfr_core.qeg.maxent import max_entropy_log_grid, moment_basis
-from cfr_core.qeg.paper import paper_dataset, paper_map, run_paper_study
+from cfr_core.qeg.paper import paper_dataset, paper_map
 from cfr_core.qeg.tree_shap import tree_shap_values
 
-SPLITS = 10
+# One split holds about 83 compounds above 15 K, so its AUC is uncertain by 0.01 to 0.02.
+MAP_SPLITS, COMPARISON_SPLITS = 30, 10
 
 
 def timed(label: str, work: Callable[[], Any]) -> Any:
@@ -95,26 +104,26 @@ def speed(dataset: Dataset) -> None:
 def accuracy(dataset: Dataset) -> None:
     genetic = MixedFeatures(search="genetic", objective="pareto")
     merits = []
-    for seed in range(SPLITS):
-        study, settings = run_paper_study(dataset, seed), MapSettings(PAPER_THRESHOLD, seed=seed)
-        top = study.ranking.columns[:30]
-        maps = dict(study.maps)
-        for name, mixing in (
-            ("Gradient mixing of the top 30", None),
-            ("Genetic mixing of the top 30", genetic),
-        ):
-            maps[name] = build_map(dataset, mix_axes(dataset, [PAPER_THRESHOLD], mixing, top, seed), settings)
-        performances = study.comparison.performance | {
-            f"{name}, {rule}": performance
-            for name, result in maps.items()
-            for rule, performance in result.performance.items()
-        }
-        merits += [{"Classifier": name, **performance.merits()} for name, performance in performances.items()]
+    for seed in range(MAP_SPLITS):
+        settings, mixed = (
+            MapSettings(PAPER_THRESHOLD, seed=seed),
+            mix_axes(dataset, [PAPER_THRESHOLD], seed=seed),
+        )
+        maps = {f"The paper's {count} features": paper_map(dataset, count, seed) for count in (2, 3)}
+        maps["Default mixing"] = build_map(dataset, mixed, settings)
+        performances = {}
+        if seed < COMPARISON_SPLITS:
+            ranking = rank_features(dataset, seed=seed)
+            performances = compare_classifiers(dataset, ranking, mixed, settings).performance
+            for name, mixing in (("Gradient", None), ("Genetic", genetic)):
+                axes = mix_axes(dataset, [PAPER_THRESHOLD], mixing, ranking.columns[:30], seed)
+                maps[f"{name} mixing of the top 30"] = build_map(dataset, axes, settings)
+        for name, result in maps.items():
+            performances |= {f"{name}, {rule}": judged for rule, judged in result.performance.items()}
+        merits += [{"Classifier": name, **judged.merits()} for name, judged in performances.items()]
     by_classifier = pd.DataFrame(merits).groupby("Classifier", sort=False)
-    table = by_classifier.median().assign(
-        lowest_auc=by_classifier.AUC.min(), highest_auc=by_classifier.AUC.max()
-    )
-    print(f"{len(dataset):,} rows, medians of {SPLITS} splits\n{table.round(3).to_string()}")
+    spread = by_classifier.AUC.agg(lowest_auc="min", highest_auc="max", splits="count")
+    print(f"{len(dataset):,} rows, medians\n{by_classifier.median().join(spread).round(3).to_string()}")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def show_comparison(comparison: Comparison, data_methods: str) -> None:
         show_figure(precision_recall_curves(performances), "Precision and recall", caption, methods)
     caption = (
         f"Finding {comparison.class_names[1]} among the same held-out rows. J max and F1 max take the best "
-        "cut-off in hindsight; the recommended one comes from the training rows alone."
+        "cut-off in hindsight; the one recommended here comes from the training rows alone."
     )
     table = comparison.to_frame().sort_values("AUC", ascending=False)
     show_table(table, "Classifier scores", caption, methods, height="content")

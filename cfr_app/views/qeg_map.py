@@ -33,7 +33,7 @@ _PROBABILITY = {"probability": st.column_config.ProgressColumn(format="%.2f", mi
 def show_map(result: MapResult, data_methods: str) -> None:
     fitted, methods = result.map, f"{data_methods} {result.methods()}"
     key = digest(fitted)
-    merits, options, picture = st.container(), st.container(horizontal=True), st.container()
+    options, picture = st.container(horizontal=True), st.container()
     with options:
         tooltip = "The paper's score is the difference of the two weighted surfaces. It is not a probability."
         rule = controls.segments("qeg.rule", "Colour", _RULES, help=tooltip)
@@ -43,13 +43,12 @@ def show_map(result: MapResult, data_methods: str) -> None:
                 "qeg.compounds", "Rows drawn", _COMPOUNDS, help="The map never saw the held-out rows."
             )
         typed = _ask_for_formulas(fitted)
-    with merits:
-        _merits(result, rule)
+    _merits(result, rule)
     scored = _candidates(fitted, typed, key, methods)
     with picture:
         candidates = pd.concat([found.scores for found in scored]) if scored else None
         figure = probability_map(result, rule=rule, compounds=compounds, candidates=candidates)
-        caption = f"Where {fitted.class_names[1]} is likely. Crossed bins hold no training data."
+        caption = f"Where {fitted.class_names[1]} is likely. Grey bins hold no training data."
         if result.rows is None:
             show_figure(figure, "Probability map", caption, methods)
         else:
@@ -120,8 +119,8 @@ def _show_scored(scored: ScoredCandidates, title: str, fitted: ProbabilityMap, m
     best_first = scored.table.loc[scored.scores.probability.sort_values(ascending=False, kind="stable").index]
     show_table(best_first, title, caption, methods, column_config=_PROBABILITY)
     if len(left_out := scored.left_out):
-        line, reason = left_out.iloc[0, :2]
-        st.warning(literal(f"{len(left_out):,} could not be scored. The first is on line {line}: {reason}"))
+        line, reason, cell = left_out.iloc[0, :3]
+        st.warning(literal(f"{len(left_out):,} left out, first {cell[:60]} (line {line}). {reason}"))
         download("Those left out", lambda: to_csv(left_out), "left-out.csv", key=f"left-out-{title}")
 
 

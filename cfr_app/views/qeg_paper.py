@@ -30,7 +30,8 @@ def show_paper_study() -> None:
         st.caption(
             f"Trezza and Chiavazzo's set-up on {study.n_rows:,} classical superconductors of SuperCon: no "
             "Cu, Fe, Ni or O, Tc up to 50 K, Magpie descriptors, a threshold of 15 K, 100 bags, and 15% held "
-            "out (seed 0). The saved result holds grids and scores, but no compounds."
+            "out (seed 0). The saved result holds grids and scores, but no compounds. It is one split: "
+            "the AUC moves by about 0.02 from seed to seed."
         )
         label = (
             "Use this set-up"

@@ -47,7 +47,7 @@ def show_ranking(ranking: Ranking, data_methods: str) -> None:
             ),
         }
     )
-    top = controls.steps("qeg.shown", "Features shown", (5, 10, 15, 30), 10, help="In the SHAP figures.")
+    top = controls.segments("qeg.shown", "Features shown", (5, 10, 15, 30), 10, help="In the SHAP figures.")
     caption = f"How far each feature moves the predicted {ranking.target_name}, on average."
     show_figure(importance_bars(ranking, top=top), "Feature importance", caption, methods)
     if ranking.explanation is not None:

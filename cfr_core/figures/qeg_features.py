@@ -105,7 +105,7 @@ def cumulative_importance(ranking: Ranking) -> go.Figure:
 
 def mixing_loadings(axes: Axes, mixing: MixedFeatures, *, top: int = 15) -> go.Figure:
     """The loadings of the features that move each mixed axis most."""
-    figure = make_subplots(1, mixing.n_components, subplot_titles=axes.labels, horizontal_spacing=0.3)
+    figure = make_subplots(1, mixing.n_components, subplot_titles=axes.labels, horizontal_spacing=0.38)
     for index, (weights, influence) in enumerate(
         zip(mixing.weights_.T, np.abs(mixing.influence().T), strict=True)
     ):

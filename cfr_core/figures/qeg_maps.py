@@ -1,5 +1,6 @@
 """Probability maps and the grids behind them. A 3D grid is drawn as slices along its first axis."""
 
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,10 @@ _MAX_POINTS_PER_CLASS = 8000
 _MAX_CANDIDATES = 2000
 _MAX_NAMED_CANDIDATES = 12
 _SLICES_PER_ROW = 5
+_UNSUPPORTED, _VEIL = "Unsupported: no data", "#B4B9C2"
 _CLASS_MARKERS = (
     {"color": SKY, "size": 4, "opacity": 0.55},
-    {"color": RED, "size": 6, "symbol": "diamond", "line": {"color": "white", "width": 0.7}},
+    {"color": RED, "size": 5, "symbol": "diamond", "opacity": 0.8},
 )
 
 
@@ -39,7 +41,7 @@ def probability_map(
 ) -> go.Figure:
     """The map with "all", the "held-out" or "none" of its compounds, and named, scored ``candidates``.
 
-    Bins without a training row are faded and crossed.
+    Bins without a training row are greyed out.
     """
     fitted, grid = result.map, result.map.classifier
     is_posterior = rule == "posterior"
@@ -61,11 +63,8 @@ def probability_map(
             figure.add_traces(
                 [trace.update(_on_panel(index)) for trace in _plane(fitted, plane, supported, title)]
             )
-        figure.update_layout(
-            coloraxis={"colorscale": SEQUENTIAL, "cmin": 0, "cmax": top, "colorbar": _bar(title)}
-        )
-        if values.ndim == 3:
-            figure.update_layout(title={"text": f"Slices of {plain(fitted.axes.labels[0])}", "font_size": 14})
+        bar = {"title": {"text": title, "side": "right"}, "thickness": 14}
+        figure.update_layout(coloraxis={"colorscale": SEQUENTIAL, "cmin": 0, "cmax": top, "colorbar": bar})
 
     if result.rows is not None and compounds != "none":
         rows = result.rows[result.rows.held_out] if compounds == "held-out" else result.rows
@@ -83,7 +82,7 @@ def probability_map(
     for trace in figure.select_traces(lambda trace: trace.legendgroup):
         trace.showlegend = trace.legendgroup not in named
         named.add(trace.legendgroup)
-    legend = LEGEND_ABOVE | ({"y": 1.06, "x": 1, "xanchor": "right"} if values.ndim == 3 else {})
+    legend = LEGEND_ABOVE | ({"y": 1.06} if values.ndim == 3 else {})
     return figure.update_layout(legend=legend, dragmode="select")
 
 
@@ -114,10 +113,6 @@ def _on_panel(index: int) -> dict[str, str]:
     return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
 
 
-def _bar(title: str, **placement: float) -> dict[str, Any]:
-    return {"title": {"text": title, "side": "right"}, "thickness": 14, **placement}
-
-
 def _panels(fitted: ProbabilityMap, titles: list[str], gap: float = 0.02) -> go.Figure:
     """Empty panels over the last two axes of the grid."""
     columns = min(len(titles), _SLICES_PER_ROW)
@@ -129,6 +124,8 @@ def _panels(fitted: ProbabilityMap, titles: list[str], gap: float = 0.02) -> go.
     margin = 0.015 * (binning.high - binning.low)
     x_range, y_range = np.column_stack([binning.low - margin, binning.high + margin])[-2:].tolist()
     bare = {"showgrid": False, "zeroline": False, "showticklabels": False}
+    if len(binning.shape) == 3 and len(titles) > 2:
+        x_label += f"<br>Panels are slices of: {plain(fitted.axes.labels[0])}"
     figure.update_xaxes(range=x_range, **bare).update_yaxes(range=y_range, **bare)
     for index in range(len(titles) - columns, len(titles)):
         is_titled = columns <= 2 or index == len(titles) - 1 - columns // 2
@@ -140,34 +137,22 @@ def _panels(fitted: ProbabilityMap, titles: list[str], gap: float = 0.02) -> go.
 
 
 def _plane(fitted: ProbabilityMap, values: np.ndarray, is_supported: np.ndarray, title: str) -> list[Any]:
-    centres = _centres(fitted)
-    hover = f"{title}: %{{z:.3g}}"
-    shared = {"coloraxis": "coloraxis", "hoverongaps": False, **centres}
-    columns, rows = np.nonzero(~is_supported)
-    return [
-        go.Heatmap(
-            z=np.where(is_supported, values, np.nan).T,
-            name=title,
-            hovertemplate=f"{hover}<extra></extra>",
-            **shared,
-        ),
-        go.Heatmap(
-            z=np.where(is_supported, np.nan, values).T,
-            opacity=0.18,
-            name=f"{title}, unsupported",
-            hovertemplate=f"{hover}<br>Unsupported: no training data here<extra></extra>",
-            **shared,
-        ),
-        go.Scattergl(
-            x=centres["x"][columns],
-            y=centres["y"][rows],
-            mode="markers",
-            marker={"symbol": "x-thin", "size": 3, "line": {"color": GREY, "width": 0.8}},
-            name="Unsupported: no data",
-            legendgroup="unsupported",
-            hoverinfo="skip",
-        ),
-    ]
+    centres, hover = _centres(fitted), f"{title}: %{{z:.3g}}"
+    colours = go.Heatmap(
+        z=values.T, coloraxis="coloraxis", name=title, hovertemplate=f"{hover}<extra></extra>", **centres
+    )
+    veil = go.Heatmap(
+        z=np.where(is_supported, np.nan, values).T,
+        colorscale=[_VEIL, _VEIL],
+        showscale=False,
+        opacity=0.85,
+        name=_UNSUPPORTED,
+        legendgroup=_UNSUPPORTED,
+        hoverongaps=False,
+        hovertemplate=f"{hover}<br>{_UNSUPPORTED}<extra></extra>",
+        **centres,
+    )
+    return [colours, veil]
 
 
 def _probability_bars(
@@ -176,7 +161,7 @@ def _probability_bars(
     binning = fitted.classifier.binning_
     centres, width = binning.centres(0), np.diff(binning.edges(0))[0]
     unsupported = {"color": GREY, "opacity": 0.4, "pattern_shape": "x"}
-    kinds = ((is_supported, title, {"color": BLUE}), (~is_supported, "Unsupported: no data", unsupported))
+    kinds = ((is_supported, title, {"color": BLUE}), (~is_supported, _UNSUPPORTED, unsupported))
     bars = [
         go.Bar(x=centres[bins], y=values[bins], width=width, name=name, marker=marker)
         for bins, name, marker in kinds
@@ -223,18 +208,23 @@ def _add_candidates(
         "line": {"color": "black", "width": 1.3},
     }
     _add_points(
-        figure, fitted, candidates, height, "Candidate", name="Your candidates", marker=marker, mode="markers"
+        figure,
+        fitted,
+        candidates,
+        height,
+        "Candidate",
+        name="Your candidates",
+        marker=marker,
+        unselected_marker_opacity=1,
+        mode="markers",
     )
-    for trace in figure.data[first:] if is_few else ():
-        for x, y, name in zip(trace.x, trace.y, trace.text, strict=True):
-            label = {
-                "text": name,
-                "bgcolor": "white",
-                "font_color": "black",
-                "showarrow": False,
-                "yshift": 20,
-            }
-            figure.add_annotation(x=float(x), y=float(y), xref=trace.xaxis, yref=trace.yaxis, **label)
+    placed = (zip(trace.x, trace.y, trace.text, repeat(trace)) for trace in figure.data[first:] if is_few)
+    for number, (x, y, name, trace) in enumerate(chain.from_iterable(placed)):
+        # Labels fan out at the golden angle, so that those of close candidates do not cover each other.
+        angle = 2.4 * number - 0.7
+        offset = {"ax": 48 * np.cos(angle), "ay": 34 * np.sin(angle), "standoff": 7, "arrowcolor": "white"}
+        label = {"text": name, "bgcolor": "white", "font_color": "black"}
+        figure.add_annotation(x=float(x), y=float(y), xref=trace.xaxis, yref=trace.yaxis, **offset, **label)
 
 
 def _class_panels(fitted: ProbabilityMap, grids: np.ndarray, quantity: str, slice_index: int) -> go.Figure:
@@ -256,7 +246,7 @@ def _class_panels(fitted: ProbabilityMap, grids: np.ndarray, quantity: str, slic
             zmax=float(np.nanmax(grid)),
             name=name,
             colorscale=SEQUENTIAL,
-            colorbar=_bar(quantity, x=(0.435, 1.005)[index]),
+            colorbar={"title": quantity, "thickness": 12, "x": (0.43, 1.0)[index]},
             hoverongaps=False,
             hovertemplate=f"{quantity}: %{{z:.4g}}<extra></extra>",
             **_centres(fitted),

@@ -1,5 +1,7 @@
 """From a data set to two classes and one held-out set, shared by every step of an analysis."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cfr_core.datasets import Dataset
@@ -11,6 +13,8 @@ PAPER_THRESHOLD = 15.0
 _LIQUID_NITROGEN = 77.0
 _GROUPS_PER_STRATUM = 20
 _MAX_STRATA = 50
+# In standard deviations of the target.
+_NEAR_THRESHOLD = 0.25
 
 
 def held_out(dataset: Dataset, seed: int) -> np.ndarray:
@@ -49,6 +53,16 @@ def classes_at(dataset: Dataset, threshold: float, is_test: np.ndarray) -> np.nd
             f"{training.min():g} to {training.max():g} in the training rows. Choose a value in between."
         )
     return reaches
+
+
+def graded_memberships(target: np.ndarray, classes: np.ndarray, thresholds: Sequence[float]) -> np.ndarray:
+    """Rows x classes. A row near a threshold belongs partly to either side: 14 K is not 1 K.
+
+    ``classes`` counts the thresholds that each row reaches.
+    """
+    cuts = np.sort(thresholds)[np.unique(classes)[1:] - 1]
+    reaches = 0.5 + 0.5 * np.tanh((target[:, None] - cuts) / (2 * _NEAR_THRESHOLD * target.std()))
+    return -np.diff(reaches, prepend=1, append=0)
 
 
 def suggest_threshold(dataset: Dataset) -> float:

@@ -43,8 +43,8 @@ class Comparison:
             {
                 "Classifier": name,
                 **performance.merits(),
-                "Recommended cut-off": self.cutoffs[name],
-                "F1 at that cut-off": performance.confusion(self.cutoffs[name]).f1,
+                "Cut-off": self.cutoffs[name],
+                "F1 at cut-off": performance.confusion(self.cutoffs[name]).f1,
                 "Inputs": self.inputs[name],
             }
             for name, performance in self.performance.items()

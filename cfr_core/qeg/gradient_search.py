@@ -22,15 +22,18 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 def search_by_gradient(
-    terms: np.ndarray, classes: np.ndarray, n_components: int, rng: np.random.Generator
+    terms: np.ndarray, classes: np.ndarray, labels: np.ndarray, n_components: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Weights (terms x components) whose projection the class Gaussians separate best."""
+    """Weights (terms x components) whose projection the class Gaussians separate best.
+
+    ``labels`` is classes x rows: how much each row belongs to each class.
+    """
     rows = (
         sample_rows(classes, _MAX_ROWS // (classes.max() + 1), rng)
         if len(classes) > _MAX_ROWS
         else slice(None)
     )
-    terms, classes = terms[rows], classes[rows]
+    terms, classes, labels = terms[rows], classes[rows], labels[:, rows]
     spread = terms.std(axis=0)
     varying = spread > 1e-12
     weights = np.zeros((terms.shape[1], n_components))
@@ -38,7 +41,7 @@ def search_by_gradient(
         return weights + 1.0
     standard = ((terms - terms.mean(axis=0))[:, varying] / spread[varying]).astype(np.float32)
     members = class_members(classes)
-    loss = projection_loss(standard, members, _soft_labels(standard, classes, rng))
+    loss = projection_loss(standard, members, _with_votes(labels, standard, classes, rng))
 
     def descend(start: np.ndarray) -> tuple[float, np.ndarray]:
         found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS})
@@ -90,7 +93,9 @@ def projection_loss(standard: np.ndarray, members: np.ndarray, labels: np.ndarra
     return loss
 
 
-def _soft_labels(standard: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _with_votes(
+    labels: np.ndarray, standard: np.ndarray, classes: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """Labels blended with the out-of-bag votes of extra trees.
 
     The votes tell near misses from clear cases, which keeps two axes from memorising the rows.
@@ -109,7 +114,7 @@ def _soft_labels(standard: np.ndarray, classes: np.ndarray, rng: np.random.Gener
     votes = teacher.fit(standard, classes).oob_decision_function_.T
     members = class_members(classes)
     skill = max(0.0, 1 - np.mean((votes - members) ** 2) / members.var(axis=1).mean())
-    return skill**2 * votes + (1 - skill**2) * members
+    return skill**3 * votes + (1 - skill**3) * labels
 
 
 def _upright(weights: np.ndarray, standard: np.ndarray, members: np.ndarray) -> np.ndarray:

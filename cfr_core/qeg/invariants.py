@@ -61,12 +61,10 @@ class InvariantSearch:
 
     def summary(self) -> str:
         groups = self.to_frame().loc[self.groups.index].to_numpy()
-        found = "; ".join(f"({x}) × ({y})^{ratio:.3g}" for x, y, _, ratio, _ in groups)
+        found = "; ".join(f"{x} with {y}, b / a = {ratio:.3g}" for x, y, _, ratio, _ in groups)
         decided = self.pairs.verdict.isin([INVARIANT, NO_GROUP]).sum()
-        return (
-            f"{f'Found {found}' if found else 'No invariant group was found'}. Of {len(self.pairs)} pairs, "
-            f"{decided} could be decided; the network's R² is {self.r2:.2f}."
-        )
+        verdict = f"Groups found: {found}" if found else "No invariant group was found"
+        return f"{verdict}. Decided pairs: {decided} of {len(self.pairs)}. The network's R² is {self.r2:.2f}."
 
     def methods(self) -> str:
         return (

@@ -12,7 +12,7 @@ from cfr_core.datasets import Dataset, Recipe
 from cfr_core.descriptors import describe_feature
 from cfr_core.errors import InputError
 from cfr_core.parallel import Runner
-from cfr_core.qeg.classes import class_names, classes_at, held_out
+from cfr_core.qeg.classes import class_names, classes_at, graded_memberships, held_out
 from cfr_core.qeg.classifier import MAX_AXES, OUTSIDE, RULES, QEGClassifier
 from cfr_core.qeg.gaussian_classes import pick_axes
 from cfr_core.qeg.mixing import MixedFeatures
@@ -191,15 +191,16 @@ def mix_axes(
 ) -> Axes:
     """Mix ``columns`` (by default all) on the training rows. Several thresholds make several classes."""
     is_test = held_out(dataset, seed)
-    classes = np.sum([classes_at(dataset, threshold, is_test) for threshold in set(thresholds)], axis=0)
+    classes = np.sum([classes_at(dataset, threshold, is_test) for threshold in thresholds], axis=0)[~is_test]
     names = tuple(columns or dataset.features.columns)
     seeded = clone(mixing or MixedFeatures()).set_params(random_state=seed)
-    piece = seeded, column_values(dataset.features, names)[~is_test], classes[~is_test]
+    features = column_values(dataset.features, names)[~is_test]
+    piece = seeded, features, classes, graded_memberships(dataset.target[~is_test], classes, thresholds)
     return Axes(names, *(runner or Runner()).map("Mixing the features", _fit, [piece]))
 
 
-def _fit(estimator: Any, features: np.ndarray, classes: np.ndarray) -> Any:
-    return estimator.fit(features, classes)
+def _fit(estimator: Any, *data: np.ndarray) -> Any:
+    return estimator.fit(*data)
 
 
 def column_values(features: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from cfr_core.errors import InputError
 from cfr_core.qeg.checks import require_choice, require_whole
 from cfr_core.qeg.distances import DISTANCES
+from cfr_core.qeg.gaussian_classes import class_members
 from cfr_core.qeg.genetic_search import OBJECTIVES, search_genetically, unit_columns
 from cfr_core.qeg.gradient_search import search_by_gradient
 from cfr_core.storage import storable
@@ -53,8 +54,12 @@ class MixedFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.generations = generations
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """``y`` holds the classes, two or more."""
+    def fit(self, X: Any, y: Any, memberships: np.ndarray | None = None) -> Self:
+        """``y`` holds the classes, two or more.
+
+        ``memberships`` (rows x sorted classes, summing to 1 in a row) can tell the gradient search
+        which rows only just belong to their class.
+        """
         self._check_settings()
         X, y = validate_data(self, X, y, dtype=float)
         check_classification_targets(y)
@@ -69,8 +74,13 @@ class MixedFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
         if self.search == "gradient":
+            labels = class_members(classes) if memberships is None else np.transpose(memberships)
+            if labels.shape != (classes.max() + 1, len(X)):
+                raise InputError("memberships needs a row for each row of X and a column for each class.")
             self.front_, self.point_ = None, 0
-            self._candidates = unit_columns(search_by_gradient(terms, classes, self.n_components, rng))[None]
+            self._candidates = unit_columns(
+                search_by_gradient(terms, classes, labels, self.n_components, rng)
+            )[None]
         else:
             settings = ("n_components", "distance", "objective", "population", "generations")
             front = search_genetically(

@@ -18,13 +18,22 @@ from cfr_core.qeg import (
     rank_features,
     suggest_axes,
 )
-from cfr_core.qeg.classes import held_out, suggest_threshold
+from cfr_core.qeg.classes import graded_memberships, held_out, suggest_threshold
 from cfr_core.qeg.comparison import NO_SKILL, QEG_MIXED
 from cfr_core.qeg.ranking import filter_features
 from cfr_core.storage import digest, dumps, loads
 
 SETTINGS = MapSettings(threshold=48, n_bags=3)
 FEW_TREES = RankingSettings(n_trees=30, explained_rows=100, max_features=1.0)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_forests():
+    """On 400 rows, the time goes into setting up each tree."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cfr_core.qeg.comparison._TREES_FOR_FEW_FEATURES", 15)
+        patch.setattr("cfr_core.qeg.comparison._TREES_FOR_ALL_FEATURES", 30)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +64,15 @@ def test_the_held_out_rows_are_an_even_sample_that_splits_no_compound():
 def test_the_suggested_threshold_leaves_two_classes(target):
     dataset = numeric_dataset(concrete_frame().assign(strength=1.0 * target))
     assert 0 < (dataset.target >= suggest_threshold(dataset)).mean() < 1
+
+
+def test_memberships_are_shared_near_a_threshold_and_skip_an_empty_class():
+    target = np.array([0.0, 10, 50, 90, 100])
+    # No row lies between 60 and 70, so those two thresholds bound no class.
+    memberships = graded_memberships(target, np.array([0, 1, 1, 3, 3]), [70, 10, 60])
+    np.testing.assert_allclose(memberships.sum(axis=1), 1)
+    assert memberships[1, 0] == pytest.approx(0.5)
+    assert memberships[[0, 2, 4]].argmax(axis=1).tolist() == [0, 1, 2]
 
 
 def test_the_first_map_finds_the_features_that_matter(concrete):
