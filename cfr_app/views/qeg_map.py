@@ -13,7 +13,8 @@ from cfr_core.figures.qeg_classifiers import calibration_plot
 from cfr_core.figures.qeg_features import mixing_loadings
 from cfr_core.figures.qeg_maps import binned_counts, class_surfaces, probability_map, slice_label
 from cfr_core.formulas import subscripted
-from cfr_core.qeg.candidates import ScoredCandidates, score_candidates, typed_formulas
+from cfr_core.prediction.query import typed_formulas
+from cfr_core.qeg.candidates import ScoredCandidates, score_candidates
 from cfr_core.qeg.classifier import MAX_AXES
 from cfr_core.qeg.maps import MapResult, ProbabilityMap
 from cfr_core.storage import digest
@@ -79,7 +80,7 @@ def _merits(result: MapResult, rule: str) -> None:
 
 
 def _ask_for_formulas(fitted: ProbabilityMap) -> str:
-    if set(fitted.feature_names) & set(fitted.recipe.columns):
+    if fitted.numeric_inputs:
         return ""
     tooltip = "Separate formulas with semicolons, then press Enter."
     return controls.text(

@@ -9,9 +9,10 @@ import pandas as pd
 from sklearn.base import clone
 
 from cfr_core.datasets import Dataset, Recipe
-from cfr_core.descriptors import describe_feature
+from cfr_core.descriptors import describe_compositions, describe_feature
 from cfr_core.errors import InputError
 from cfr_core.parallel import Runner
+from cfr_core.prediction.query import Query
 from cfr_core.qeg.classes import class_names, classes_at, graded_memberships, held_out
 from cfr_core.qeg.classifier import MAX_AXES, OUTSIDE, RULES, QEGClassifier
 from cfr_core.qeg.gaussian_classes import pick_axes
@@ -67,17 +68,32 @@ class MapSettings:
 @storable
 @dataclass(frozen=True)
 class ProbabilityMap:
-    """A fitted map that scores new rows. ``recipe`` says how its data set got its features."""
+    """A fitted map that scores new rows.
+
+    Its features are ``numeric_inputs`` (name: unit) and descriptors of a formula, as ``recipe`` says.
+    """
 
     axes: Axes
     classifier: QEGClassifier
     threshold: float
     class_names: tuple[str, str]
     recipe: Recipe
+    numeric_inputs: dict[str, str]
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         return self.axes.columns
+
+    @property
+    def needs_formula(self) -> bool:
+        return len(self.numeric_inputs) < len(self.feature_names)
+
+    def score_query(self, query: Query) -> pd.DataFrame:
+        """``score`` for rows that were read for ``needs_formula`` and ``numeric_inputs``."""
+        features = pd.DataFrame(query.columns, columns=list(self.numeric_inputs))
+        if query.compositions is not None:
+            features = describe_compositions(query.compositions, self.recipe.descriptors).join(features)
+        return self.score(features)
 
     def score(self, features: pd.DataFrame) -> pd.DataFrame:
         """Per row: ``probability``, ``support``, ``paper_score``, and its place, from ``axis_1`` on."""
@@ -149,9 +165,11 @@ def build_map(dataset: Dataset, axes: Axes, settings: MapSettings, runner: Runne
     points = axes.place(dataset.features)[~is_test]
     piece = grid_classifier(points, axes, settings), points, classes[~is_test]
     (classifier,) = (runner or Runner()).map("Solving the grids", _fit, [piece])
-    fitted = ProbabilityMap(
-        axes, classifier, settings.threshold, class_names(dataset, settings.threshold), dataset.recipe
-    )
+    # The numeric columns come last among the features.
+    units = zip(dataset.features.columns[::-1], dataset.column_units[::-1], strict=False)
+    numeric_inputs = {name: unit for name, unit in units if name in axes.columns}
+    names = class_names(dataset, settings.threshold)
+    fitted = ProbabilityMap(axes, classifier, settings.threshold, names, dataset.recipe, numeric_inputs)
     rows = fitted.score(dataset.features).assign(
         name=dataset.row_labels, target=dataset.target, held_out=is_test
     )

@@ -4,8 +4,9 @@ from qeg_tables import concrete_frame, numeric_dataset
 
 from cfr_core import InputError, featurize
 from cfr_core.datasets import Recipe, build_dataset
+from cfr_core.prediction.query import typed_formulas
 from cfr_core.qeg import Axes, MapSettings, build_map
-from cfr_core.qeg.candidates import score_candidates, typed_formulas
+from cfr_core.qeg.candidates import score_candidates
 from cfr_core.tables import open_table
 
 MASS, PRESSURE = "wtd_mean_atomic_mass", "P (kbar)"
@@ -31,9 +32,9 @@ def test_typed_formulas_are_scored_and_the_rest_explained(hydrides):
     on_mass = fitted(hydrides, MASS)
     scored = score_candidates(on_mass, typed_formulas("LaH₁₀; (La,Y)H10\n\nYH2;"))
     expected = on_mass.score(featurize(["LaH10", "YH2"]))
-    assert scored.table.formula.tolist() == scored.scores.name.tolist() == ["LaH₁₀", "YH2"]
+    assert scored.table.formula.tolist() == scored.scores["name"].tolist() == ["LaH₁₀", "YH2"]
     np.testing.assert_array_equal(scored.table.probability, expected.probability)
-    assert scored.left_out[["line", "formula"]].to_numpy().tolist() == [[2, "(La,Y)H10"]]
+    assert scored.left_out[["line", "formula"]].to_numpy().tolist() == [[1, "(La,Y)H10"]]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_typed_formulas_are_scored_and_the_rest_explained(hydrides):
 )
 def test_a_list_needs_no_target_or_header(hydrides, content):
     scored = score_candidates(fitted(hydrides, MASS), open_table(content.encode()))
-    assert scored.scores.name.tolist() == ["YH6", "LaH3"]
+    assert scored.scores["name"].tolist() == ["YH6", "LaH3"]
     assert scored.table.columns.is_unique
 
 
@@ -59,7 +60,7 @@ def test_a_numeric_map_matches_columns_by_name():
     )
     assert scored.table.probability.round().tolist() == [1, 0, 1]
     assert scored.table.support.iloc[2] == "outside the grid"
-    with pytest.raises(InputError, match="no column water"):
+    with pytest.raises(InputError, match="needs a column water"):
         score_candidates(on_numbers, open_table(b"cement,sand\n1,2"))
 
 
@@ -67,7 +68,7 @@ def test_a_numeric_map_matches_columns_by_name():
     ("table", "message"),
     [
         (typed_formulas("YBCO"), "Line 1: .*nickname"),
-        (typed_formulas(";"), "No candidate"),
+        (typed_formulas(";"), "no row"),
         (open_table(b"a,b\n1,2"), "needs formulas"),
     ],
 )
