@@ -27,3 +27,7 @@ def forget_model(store: Store, slot: str) -> None:
         {"models": {name: entry for name, entry in store.choice("models", {}).items() if name != slot}}
     )
     store.delete(f"model.{slot}")
+
+
+def model_key(store: Store, slot: str) -> str:
+    return store.choice("models")[slot]["key"]

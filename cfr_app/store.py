@@ -64,6 +64,9 @@ class Store:
     def put(self, name: str, value: Any) -> None:
         save(value, _item_path(self.work, name), "item", compress=False)
 
+    def size(self, name: str) -> int:
+        return _item_path(self.work, name).stat().st_size
+
     def delete(self, name: str) -> None:
         _item_path(self.work, name).unlink(missing_ok=True)
 

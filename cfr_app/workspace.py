@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cfr_app.jobs import jobs_of
 from cfr_app.report.content import Report
 from cfr_app.store import Store
 from cfr_core.errors import StorageError
@@ -14,9 +15,15 @@ def save_workspace(store: Store) -> bytes:
     return dumps({name: store.get(name) for name in store.names()}, KIND)
 
 
-def read_workspace(data: bytes) -> dict[str, Any]:
-    """The items of a workspace file, checked in full."""
-    items = loads(data, KIND)
+def open_workspace(store: Store, data: bytes) -> None:
+    """Replace the store's work, but only once the whole file has been read and checked."""
+    items = checked_items(loads(data, KIND))
+    store.replace_all(items)
+    for job in jobs_of(store):
+        job.discard()
+
+
+def checked_items(items: Any) -> dict[str, Any]:
     try:
         sound = all(isinstance(name, str) and len(name) < 80 for name in items)
         sound = sound and isinstance(items.get("choices", {}), dict)

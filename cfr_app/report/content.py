@@ -1,6 +1,7 @@
 """What a report holds. Titles, captions and methods are plain text."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,10 @@ CITATIONS = {
     ("Magpie",): "Ward et al. (2016), the Magpie descriptors, as implemented in matminer.",
     ("SuperCon", "Bundled superconductors"): "Stanev et al. (2018), the cleaned NIMS SuperCon database.",
 }
+
+
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:60] or "tc-explorer"
 
 
 def software_versions() -> str:
@@ -62,6 +67,16 @@ class Entry:
         }
         traces = [trace for trace in content.get("data", []) if trace.get("type", "scatter") in _LOCAL_TRACES]
         return Figure(traces, layout, skip_invalid=True)
+
+    def printable_figure(self, type_size: int) -> "Figure":
+        """On white, for exports."""
+        from cfr_core.figures.style import PALETTE, apply_type_size
+
+        figure = self.figure().update_layout(
+            template="plotly_white", colorway=PALETTE, font_family="Arial, sans-serif"
+        )
+        apply_type_size(figure, type_size)
+        return figure
 
     def numbers(self) -> pd.DataFrame:
         from cfr_core.figures.numbers import figure_numbers

@@ -9,9 +9,9 @@ import pandas as pd
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from cfr_app.report.content import Entry, Report, software_versions
+from cfr_app.report.content import Entry, Report, file_stem, software_versions
 from cfr_app.ui import controls
-from cfr_app.ui.text import file_stem, literal
+from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
 from cfr_core.figures.numbers import figure_numbers
 from cfr_core.figures.style import apply_type_size, number_format

@@ -11,7 +11,3 @@ _WORD_JOINER = "\u2060"
 def literal(text: object) -> str:
     """Markdown that shows exactly ``text``."""
     return _PUNCTUATION.sub(r"\\\g<0>", _ACTIVE.sub(_WORD_JOINER, " ".join(str(text).split())))
-
-
-def file_stem(title: str) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:60] or "tc-explorer"

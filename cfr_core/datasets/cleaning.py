@@ -10,7 +10,7 @@ from cfr_core.errors import InputError
 from cfr_core.formulas import ATOMIC_NUMBERS, Compositions, parse_each
 from cfr_core.tables import NumberColumn, Table
 from cfr_core.tables.layout import unique_names
-from cfr_core.tables.roles import names_tc
+from cfr_core.tables.names import names_pressure, names_tc
 from cfr_core.tables.units import split_unit
 
 # Squares of anything larger overflow the 32-bit floats that tree models work in.
@@ -42,9 +42,8 @@ def build_dataset(table: Table, recipe: Recipe) -> Dataset:
         readable = np.flatnonzero(account.kept)
         _drop_unknown_oxygen(formulas, account)
     target, *columns = (_read(table, name, recipe, account) for name in (recipe.target, *recipe.columns))
-    is_tc = names_tc(recipe.target)
-    unit = target.unit or ("K" if is_tc else "")
-    if unit == "K" and is_tc:
+    is_tc = names_tc(recipe.target) and target.unit == "K"
+    if is_tc:
         account.drop(np.flatnonzero(target.values < 0), f"{recipe.target} is below absolute zero.")
     if recipe.formula:
         _filter_elements(parsed, readable, recipe, account)
@@ -89,15 +88,18 @@ def build_dataset(table: Table, recipe: Recipe) -> Dataset:
         recipe=recipe,
         features=features,
         target=targets[kept],
-        target_name="Tc" if is_tc and unit == "K" else split_unit(recipe.target)[0],
-        unit=unit,
+        target_name="Tc" if is_tc else split_unit(recipe.target)[0],
+        unit=target.unit,
         formulas=formulas[kept] if recipe.formula else None,
         groups=pd.factorize((compounds if recipe.formula else measurements)[kept])[0],
         systems=pd.factorize(compositions.systems)[0] if recipe.formula else None,
         lines=table.cells.index.to_numpy()[kept],
         left_out=left_out,
         notes=tuple(notes),
-        column_units=tuple(column.unit for column in columns),
+        column_units=tuple(
+            column.unit or "GPa" * bool(recipe.formula and names_pressure(name))
+            for name, column in zip(recipe.columns, columns, strict=True)
+        ),
     )
 
 

@@ -10,4 +10,4 @@ import pandas as pd
 def element_table(name: str) -> pd.DataFrame:
     """Properties indexed by atomic number; ``filled`` lists those filled in by rule. Do not modify."""
     path = Path(__file__).parent / "data" / f"{name}_elements.csv"
-    return pd.read_csv(path, index_col="Z", keep_default_na=False, float_precision="round_trip")
+    return pd.read_csv(path, index_col="Z", keep_default_na=False)

@@ -67,3 +67,15 @@ def apply_type_size(figure: go.Figure, size: int) -> None:
         axis.update(title_font_size=size + 1, tickfont_size=axis.tickfont.size or size, automargin=True)
     if figure.layout.margin.t is None:
         figure.update_layout(margin={"t": 30, "b": 10, "l": 10, "r": 10})
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Every cell as it should be printed."""
+
+    def texts(column: pd.Series) -> pd.Series:
+        printed = (
+            column.map(number_format(column).__mod__) if column.dtype.kind == "f" else column.astype(str)
+        )
+        return printed.where(column.notna(), "–")
+
+    return table.apply(texts) if len(table) else table

@@ -100,8 +100,10 @@ def parse_each(texts: Iterable[str], *, nominal: bool = False) -> tuple[Composit
     return Compositions.from_amounts(parsed), refused
 
 
-def parse_formulas(texts: Iterable[str]) -> Compositions:
+def parse_formulas(texts: Iterable[str] | Compositions) -> Compositions:
     """Parse every text, or raise FormulaError for the first that fails."""
+    if isinstance(texts, Compositions):
+        return texts
     texts = [texts] if isinstance(texts, str) else list(texts)
     compositions, refused = parse_each(texts)
     for position, reason in refused.items():

@@ -34,7 +34,7 @@ def parse_formula(text: str) -> dict[str, float]:
         raise FormulaError(
             "Superscripts (charges, isotopes) are not amounts. Remove them, or use subscripts."
         )
-    formula = _normalise(text)
+    formula = normalise(text)
     refuse_lookalikes(formula)
     amounts = _read_flat(formula) if _FLAT.fullmatch(formula) else _read_with_adducts(formula)
     if amounts is None or not amounts.keys() <= ATOMIC_NUMBERS.keys():
@@ -46,7 +46,7 @@ def parse_formula(text: str) -> dict[str, float]:
 
 def nominal_formula(text: str) -> str:
     """``YBa2Cu3O7-δ`` as ``YBa2Cu3O7``; other texts come back unchanged."""
-    shortened, found = _TRAILING_OFFSET.subn("", _normalise(text))
+    shortened, found = _TRAILING_OFFSET.subn("", normalise(text))
     return shortened if found else text
 
 
@@ -59,7 +59,7 @@ def has_nominal_amount(text: str) -> bool:
         return False
 
 
-def _normalise(text: str) -> str:
+def normalise(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
     return (_DECIMAL_COMMA.sub(".", text) if "," in text else text).strip()

@@ -41,7 +41,7 @@ def refuse_lookalikes(formula: str) -> None:
     if nickname := _NICKNAME.fullmatch(formula):
         example = _NICKNAMES.get(nickname["acronym"] or re.sub("[- ]", "", formula), "YBa2Cu3O7")
         raise FormulaError(f"This is a nickname, not a formula. Write the composition, such as {example}.")
-    if formula.endswith(("2O", "2O)")) and _DOTTED_WATER.search(formula):
+    if formula.endswith(("2O", "2O)")) and "*" not in formula and _DOTTED_WATER.search(formula):
         raise FormulaError(
             "Ambiguous: the full stop may be a decimal point or may add water. For a hydrate write · or *, "
             "as in CuSO4·5H2O; otherwise give the last O its amount."

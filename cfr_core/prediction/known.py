@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cfr_core.datasets import Dataset
-from cfr_core.formulas import SYMBOLS, Compositions, subscripted
+from cfr_core.formulas import SYMBOLS, Compositions, parse_formulas, subscripted
 from cfr_core.prediction.nearest import nearest_compositions
 from cfr_core.storage import storable
 
@@ -47,6 +47,13 @@ class KnownRows:
             None if dataset.compositions is None else dataset.compositions.take(first),
             columns[first],
             names,
+        )
+
+    @classmethod
+    def listed(cls, formulas: np.ndarray, target: np.ndarray, columns: dict[str, np.ndarray]) -> "KnownRows":
+        values = np.column_stack(list(columns.values()))
+        return cls(
+            formulas, target, np.ones(len(target), bool), parse_formulas(formulas), values, tuple(columns)
         )
 
     def nearest(

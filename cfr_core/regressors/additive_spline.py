@@ -15,7 +15,7 @@ from cfr_core.storage import storable
 
 # Every feature's splines can form a constant, so without a ridge the system is singular.
 RIDGE = 1e-6
-_CHUNK_ROWS = 4096
+_CHUNK_VALUES = 1_500_000
 # Below this many values, starting threads costs more than it saves.
 _THREADED_SIZE = 50_000
 
@@ -95,7 +95,7 @@ def _normal_equations(
         for feature in features:
             add_normal_equations(feature, spans, basis, offsets, target[rows], gram, moments)
 
-    chunk_rows = -(-len(target) // -(-len(target) // _CHUNK_ROWS))
+    chunk_rows = max(_CHUNK_VALUES // len(columns), 2048)
     for start in range(0, len(target), chunk_rows):
         rows = slice(start, start + chunk_rows)
         spans = np.empty((len(columns), len(target[rows])), np.int32)

@@ -74,11 +74,8 @@ def select_knot_rows(residuals: np.ndarray, count: int) -> list[int]:
 
 
 def _with_knots(knots: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    taken = [0.0, 1.0, *knots.tolist()]
-    for candidate in candidates.tolist():
-        if all(abs(candidate - knot) > _KNOT_TIE for knot in taken):
-            taken.append(candidate)
-    return np.sort(taken[2:])
+    merged = np.sort(np.concatenate([[0.0], knots, candidates[candidates < 1 - _KNOT_TIE]]))
+    return merged[1:][np.diff(merged) > _KNOT_TIE]
 
 
 def _fit_linear(columns: np.ndarray, target: np.ndarray, scarce: bool) -> tuple[np.ndarray, float]:

@@ -16,6 +16,7 @@ from cfr_core.compiled import kernel
 
 ORDER = 4
 _BLOCK = ORDER * ORDER
+_TOGETHER = 4
 
 
 @kernel(error_model="numpy")
@@ -56,8 +57,8 @@ def add_spline(spans: np.ndarray, basis: np.ndarray, coefficients: np.ndarray, t
 
 
 @intrinsic
-def _add_outer_product(_: Any, total: Any, at: Any, one: Any, other: Any, row: Any) -> Any:
-    """``total.flat[at:at + 16] += outer(one[row], other[row])`` in vector registers.
+def _add_outer_product(_: Any, total: Any, at: Any, basis: Any, one: Any, other: Any) -> Any:
+    """``total.flat[at:at + 16] += outer(rows[one], rows[other])`` for the rows of ``basis``, in vector registers.
 
     Numba does not vectorise such a small block by itself, and this is the fit's innermost step.
     """
@@ -72,20 +73,20 @@ def _add_outer_product(_: Any, total: Any, at: Any, one: Any, other: Any, row: A
             )
 
         def spread(position: int, lanes: list[int]) -> Any:
-            start = builder.mul(arguments[4], arguments[4].type(ORDER))
-            values = builder.load(pointer(position, start, ORDER), align=8)
+            start = builder.mul(arguments[position], arguments[position].type(ORDER))
+            values = builder.load(pointer(2, start, ORDER), align=8)
             return builder.shuffle_vector(
                 values, values, ir.Constant(ir.VectorType(ir.IntType(32), _BLOCK), lanes)
             )
 
         rows, columns = [i // ORDER for i in range(_BLOCK)], [i % ORDER for i in range(_BLOCK)]
-        product = builder.fmul(spread(2, rows), spread(3, columns), flags=["contract"])
+        product = builder.fmul(spread(3, rows), spread(4, columns), flags=["contract"])
         target = pointer(0, arguments[1], _BLOCK)
         builder.store(
             builder.fadd(builder.load(target, align=8), product, flags=["contract"]), target, align=8
         )
 
-    return types.void(total, types.intp, one, other, types.intp), generate
+    return types.void(total, types.intp, basis, types.intp, types.intp), generate
 
 
 @kernel()
@@ -105,19 +106,25 @@ def add_normal_equations(
         for i in range(ORDER):
             moments[top + own_spans[row] + i] += own_basis[row, i] * target[row]
     # One contiguous 4 x 4 block per pair of intervals, aligned to cache lines.
-    spare = np.empty(own_intervals * np.diff(offsets).max() * _BLOCK + 8)
+    spare = np.empty(own_intervals * _TOGETHER * np.diff(offsets).max() * _BLOCK + 8)
     blocks = spare[8 - np.int64(spare.ctypes.data) // 8 % 8 :]
-    for other in range(feature, len(spans)):
-        other_spans, other_basis, left = spans[other], basis[other], offsets[other]
-        intervals = offsets[other + 1] - left - 3
-        blocks[: own_intervals * intervals * _BLOCK] = 0.0
-        for row in range(len(target)):
-            at = (own_spans[row] * intervals + other_spans[row]) * _BLOCK
-            _add_outer_product(blocks, at, own_basis, other_basis, row)
-        for a in range(own_intervals):
-            for b in range(intervals):
-                for i in range(ORDER):
-                    for j in range(ORDER):
-                        gram[top + a + i, left + b + j] += blocks[
-                            (a * intervals + b) * _BLOCK + i * ORDER + j
-                        ]
+    rows, last = len(target), len(spans) - 1
+    # Successive rows often hit the same block and must wait for each other. Working on several other
+    # features together fills that wait; the last group is padded with repeats that are not read.
+    for first in range(feature, len(spans), _TOGETHER):
+        width = np.diff(offsets[first : first + _TOGETHER + 1]).max() - 3
+        stride = own_intervals * width
+        blocks[: _TOGETHER * stride * _BLOCK] = 0.0
+        for row in range(rows):
+            cell = own_spans[np.uint32(row)] * width
+            for i in range(_TOGETHER):
+                other = min(first + i, last)
+                at = (i * stride + cell + spans[np.uint32(other), np.uint32(row)]) * _BLOCK
+                _add_outer_product(blocks, at, basis, feature * rows + row, other * rows + row)
+        for other in range(first, min(first + _TOGETHER, len(spans))):
+            for own in range(own_intervals):
+                for span in range(offsets[other + 1] - offsets[other] - 3):
+                    at = ((other - first) * stride + own * width + span) * _BLOCK
+                    for i in range(ORDER):
+                        for j in range(ORDER):
+                            gram[top + own + i, offsets[other] + span + j] += blocks[at + i * ORDER + j]

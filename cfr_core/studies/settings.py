@@ -38,6 +38,10 @@ class StudySettings:
     def __post_init__(self) -> None:
         for model in set(self.models) - ROSTER.keys():
             raise InputError(f"There is no model {model}. Choose from: {', '.join(ROSTER)}.")
+        for protocol in set(self.protocols) - set(Protocol):
+            raise InputError(f"There is no protocol {protocol}. Choose from: {', '.join(Protocol)}.")
+        object.__setattr__(self, "models", tuple(dict.fromkeys(self.models)))
+        object.__setattr__(self, "protocols", tuple(dict.fromkeys(map(Protocol, self.protocols))))
         if not self.models or not self.protocols:
             raise InputError("Choose at least one model and one way to hold rows out.")
         if not (1 <= self.runs <= MAX_RUNS and 0 < self.cut < 1 and self.seed >= 0):
@@ -53,7 +57,7 @@ class StudySettings:
         return FORWARD_CUTS if protocol == Protocol.FORWARD else (self.cut,)
 
     def methods(self) -> str:
-        protocols = " ".join(f"{Protocol(p).label} {Protocol(p).meaning}." for p in self.protocols)
+        protocols = " ".join(f"{p.label} {p.meaning}." for p in self.protocols)
         cut = f" The cut sets aside the {'lowest' if self.low else 'highest'} {1 - self.cut:.0%} of targets."
         return (
             f"Models compared: {', '.join(LABELS[model] for model in self.models)}, in {self.runs} runs with seeds "

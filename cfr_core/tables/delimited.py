@@ -8,14 +8,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import charset_normalizer
+import chardet
 
 from cfr_core.errors import TableError
 from cfr_core.tables.numbers import looks_numeric
 
 Row = tuple[int, list[str]]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+_ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "cp1252",
+    "cp1251",
+    "cp932",
+    "gb18030",
+]
 # A comma is last since it also serves as a decimal mark inside the others.
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 200
@@ -24,10 +34,11 @@ _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^\s)\]]*[)\]](?=\s|$))?)')
 
 
 def decode(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
-    if match is None or "\0" in str(match):
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    text = data.decode(encoding, "replace") if encoding else "\0"
+    if "\0" in text:
         raise TableError("The file is not text, xlsx or Parquet. Save it as CSV (UTF-8) or xlsx.")
-    return str(match)
+    return text
 
 
 def text_rows(text: str) -> Iterator[Row]:

@@ -81,11 +81,14 @@ def sheet_rows(data: bytes, sheet: str | None) -> tuple[str, list[Row]]:
         if data.startswith(_ZIP):
             _check_sheet_extents(data)
         if sheet is None:
-            sizes = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+            sizes = {
+                name: workbook.get_sheet_by_name(name, load_merged_cells=False)
+                for name in workbook.sheet_names
+            }
             sheet = max(sizes, key=lambda name: (sizes[name].height > 1, sizes[name].width > 1))
             cells = sizes[sheet]
         elif sheet in workbook.sheet_names:
-            cells = workbook.get_sheet_by_name(sheet)
+            cells = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
         else:
             raise TableError(
                 f"There is no sheet {sheet}. The workbook has: {', '.join(workbook.sheet_names)}."

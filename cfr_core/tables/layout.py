@@ -111,7 +111,7 @@ def _find_header(sample: list[Row]) -> tuple[list[str], int]:
             f"The header on line {line} has {len(names)} names, but the rows have {usual} cells. If the "
             "numbers have decimal commas, separate the columns with ; instead. Otherwise name every column."
         )
-    if header + 1 in units:
+    if header + 1 < (data_start or 0) and all(map(is_unit, sample[header + 1][1])):
         marks = [cell.strip(" ()[]-") for cell in sample[header + 1][1]] + [""] * len(names)
         return [
             f"{name} ({mark})" if mark else name for name, mark in zip(names, marks, strict=False)

@@ -1,23 +1,19 @@
 """A first guess at what each column is for, from names and contents."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from types import EllipsisType
 
 import numpy as np
 
 from cfr_core.formulas import parse_each
+from cfr_core.tables.names import mentions_tc, names_pressure, names_tc, words
 from cfr_core.tables.numbers import spread_sample
 from cfr_core.tables.table import Table
-from cfr_core.tables.units import UNITS, split_unit
+from cfr_core.tables.units import UNITS
 
 _FORMULA_NAME = re.compile("formula|compos|compound|material|^mat$|formel|формула|化学式")
-_TC_NAME = re.compile(
-    r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma)|crit.*temp|temp.*crit|transition t|sprungtemp|临界温度"
-)
 _TARGET_NAME = re.compile("^(?:target|y|label|response|output)$")
-_PRESSURE_NAME = re.compile("^p$|pressure|^press|druck|давление")
 _ID_NAME = re.compile(
     r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|sample|sample n[or])$|(?:^| )id$"
 )
@@ -34,23 +30,14 @@ class Roles:
     features: tuple[str, ...]
 
 
-def _words(header: str) -> str:
-    name = unicodedata.normalize("NFKC", split_unit(header)[0])
-    return " ".join(re.findall(r"[^\W_]+", name.lower()))
-
-
-def names_tc(header: str) -> bool:
-    return bool(_TC_NAME.search(_words(header)))
-
-
 def guess_roles(table: Table, target: str | None = None, formula: str | EllipsisType | None = ...) -> Roles:
     """Guess every role, or the others around a chosen ``target`` or ``formula`` (None for no formulas)."""
     formula = _guess_formula(table) if formula is ... else formula
     numeric = table.numeric_columns
     measured = [name for name in numeric if not _is_identifier(table, name)] or numeric
-    pressures = [name for name in measured if _PRESSURE_NAME.search(_words(name))]
+    pressures = [name for name in measured if names_pressure(name)]
     pressures += [
-        name for name in measured if formula and _base_unit(table, name) == "GPa" and _words(name) == ""
+        name for name in measured if formula and _base_unit(table, name) == "GPa" and words(name) == ""
     ]
     target = target or _guess_target([name for name in measured if name not in pressures] or measured, table)
     pressure = next((name for name in pressures if name != target), None)
@@ -79,22 +66,22 @@ def _guess_formula(table: Table) -> str | None:
         cells = spread_sample(table.cells[name], 200)
         compositions, _ = parse_each(cells, nominal=True)
         readable = len(compositions) / max(len(cells), 1)
-        is_named = bool(_FORMULA_NAME.search(_words(name)))
+        is_named = bool(_FORMULA_NAME.search(words(name)))
         # Labels such as "B", "No" or "S1" parse too, so an unnamed column must hold compounds.
         has_compounds = compositions.numbers.shape[1] > 1 or len(set(compositions.systems)) > 4
-        if (is_named and readable > 0.1) or (readable >= 0.5 and has_compounds) or _words(name) == "formula":
+        if (is_named and readable > 0.1) or (readable >= 0.5 and has_compounds) or words(name) == "formula":
             scores[name] = readable + 0.5 * is_named
     return max(scores, key=scores.__getitem__, default=None)
 
 
 def _guess_target(candidates: list[str], table: Table) -> str | None:
     def rank(name: str) -> tuple[bool, ...]:
-        words = _words(name)
+        said = words(name)
         return (
-            not _UNCERTAINTY_NAME.search(words),
-            words in ("tc", "t c", "critical temp", "critical temperature"),
+            not _UNCERTAINTY_NAME.search(said),
+            said in ("tc", "t c", "critical temp", "critical temperature"),
             names_tc(name),
-            bool(_TARGET_NAME.search(words)),
+            bool(_TARGET_NAME.search(said)),
             name == candidates[-1] and _base_unit(table, name) == "K",
             name == candidates[-1] and not names_tc(name),
         )
@@ -107,7 +94,7 @@ def _is_identifier(table: Table, name: str) -> bool:
     whole = bool(np.all(np.nan_to_num(values) % 1 == 0))
     counts_rows = len(values) > 3 and values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
     unnamed_first = name == "column 1" and "column 2" not in table.cells
-    return counts_rows or (whole and (unnamed_first or bool(_ID_NAME.search(_words(name)))))
+    return counts_rows or (whole and (unnamed_first or bool(_ID_NAME.search(words(name)))))
 
 
 def _copies_target(table: Table, name: str, target: str) -> bool:
@@ -116,6 +103,6 @@ def _copies_target(table: Table, name: str, target: str) -> bool:
     pair = pair[:, np.isfinite(pair).all(axis=0)]
     if pair.shape[1] < 4 or not np.ptp(pair, axis=1).all():
         return False
-    related = (names_tc(name) and names_tc(target)) or _words(target) in _words(name).split()
+    related = (mentions_tc(name) and mentions_tc(target)) or words(target) in words(name).split()
     scaled = pair / np.abs(pair).max(axis=1, keepdims=True)
     return bool(abs(np.corrcoef(scaled)[0, 1]) > (0.7 if related else 0.99999))

@@ -14,7 +14,7 @@ from cfr_core.tables.files import is_parquet, is_workbook, parquet_columns, shee
 from cfr_core.tables.layout import arrange, unique_names
 from cfr_core.tables.limits import check_bytes
 from cfr_core.tables.numbers import NumberColumn, decimal_marks, is_numeric, read_numbers, spread_sample
-from cfr_core.tables.units import split_unit
+from cfr_core.tables.names import header_unit
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Table:
         """The column in the unit of its header, with a reason for each cell that is not a number."""
         if name not in self._numbers:
             column = self.column(name)
-            self._numbers[name] = read_numbers(column, split_unit(name)[1], self._decimal_marks, self.decimal)
+            self._numbers[name] = read_numbers(column, header_unit(name), self._decimal_marks, self.decimal)
         return self._numbers[name]
 
     def number_problems(self, name: str) -> dict[int, str]:

@@ -1,0 +1,71 @@
+"""A doping series such as La2-xSrxCuO4, and the measurements that lie on it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cfr_core.errors import FormulaError
+from cfr_core.formulas import parse_formula, parse_formulas
+from cfr_core.formulas.parser import MAX_FORMULA_LENGTH, normalise
+from cfr_core.prediction.known import KnownRows
+from cfr_core.prediction.nearest import nearest_compositions
+
+_NUMBER = r"[0-9]*\.?[0-9]+"
+_AMOUNT = re.compile(
+    rf"(?:(?P<base>{_NUMBER})\s*(?P<sign>[-+])\s*)?(?P<factor>{_NUMBER})?x(?:/(?P<divisor>[1-9][0-9]*))?"
+)
+_MATCHING_STEPS = 2001
+_SAME_COMPOSITION = 5e-4
+
+
+@dataclass(frozen=True)
+class Series:
+    """Each amount that holds x has the form ``a ± bx``, ``bx`` or ``x/2``."""
+
+    pattern: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Series":
+        pattern = normalise(text[: MAX_FORMULA_LENGTH + 1])
+        series = cls(pattern if "x" in pattern else pattern.replace("δ", "x"))
+        if "x" not in series.pattern:
+            raise FormulaError("A series needs an x in its amounts, as in La2-xSrxCuO4.")
+        parse_formula(series.at(series.largest_x / 2))
+        return series
+
+    @property
+    def largest_x(self) -> float:
+        """Where the first amount runs out, or 1 if none does."""
+        lines = map(_line, _AMOUNT.finditer(self.pattern))
+        return min((-base / slope for base, slope in lines if slope < 0), default=1.0)
+
+    def at(self, x: float) -> str:
+        def amount(found: re.Match[str]) -> str:
+            base, slope = _line(found)
+            return np.format_float_positional(max(base + slope * x, 0), 6, trim="-")
+
+        return _AMOUNT.sub(amount, self.pattern)
+
+    def measured(self, known: KnownRows, low: float, high: float) -> pd.DataFrame:
+        """The known rows on this series between two values of x: ``x``, ``formula`` and ``target``."""
+        assert known.compositions is not None
+        steps = np.linspace(low, high, _MATCHING_STEPS)
+        line = parse_formulas(map(self.at, steps))
+        candidates = np.flatnonzero(
+            np.isin(known.compositions.numbers, [0, *np.unique(line.numbers)]).all(axis=1)
+        )
+        step, distance = (
+            found[:, 0] for found in nearest_compositions(known.compositions.take(candidates), line, 1)
+        )
+        close = distance < _SAME_COMPOSITION
+        rows = candidates[close]
+        return pd.DataFrame(
+            {"x": steps[step[close]], "formula": known.labels[rows], "target": known.target[rows]}
+        )
+
+
+def _line(amount: re.Match[str]) -> tuple[float, float]:
+    slope = float(amount["factor"] or 1) / float(amount["divisor"] or 1)
+    return float(amount["base"] or 0), -slope if amount["sign"] == "-" else slope

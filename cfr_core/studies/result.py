@@ -1,0 +1,182 @@
+"""What a study found, and the tables that sum it up."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cfr_core.figures.parity import Binned
+from cfr_core.storage import storable
+from cfr_core.studies.protocols import Protocol
+from cfr_core.studies.roster import LABELS, OPTIMISTS
+from cfr_core.studies.settings import StudySettings
+from cfr_core.studies.statistics import pairwise_kappa
+
+TOP_ROWS = 20
+# Moscato et al., Table 1: median RMSE ± SD in K over 100 runs on the UCI data.
+PAPER_RMSE = {
+    "spline-cfr": ("10.99 ± 0.38", "36.33 ± 1.19"),
+    "xgboost": ("9.47 ± 0.19", "37.26 ± 0.95"),
+    "random-forest": ("9.67 ± 0.20", "38.07 ± 0.75"),
+    "gradient-boosting": ("12.66 ± 0.18", "39.61 ± 0.62"),
+    "linear": ("17.62 ± 0.19", "41.27 ± 0.47"),
+    "kernel-ridge": ("17.64 ± 0.16", "41.43 ± 0.46"),
+    "mlp": ("19.80 ± 5.14", "41.48 ± 9.64"),
+    "adaboost": ("18.90 ± 0.69", "47.50 ± 0.74"),
+    "linear-svr": ("26.07 ± 7.84", "47.99 ± 1.73"),
+    "lasso-lars": ("34.23 ± 0.27", "74.72 ± 0.38"),
+}
+
+
+@storable
+@dataclass(frozen=True)
+class FirstRun:
+    """The predictions of one split. ``rows`` (label, measured, a column per model) may be withheld."""
+
+    threshold: float | None
+    rows: pd.DataFrame | None
+    binned: dict[str, Binned]
+    top: pd.DataFrame
+    kappa: pd.DataFrame
+
+    @classmethod
+    def of(
+        cls,
+        labels: np.ndarray,
+        measured: np.ndarray,
+        predicted: pd.DataFrame,
+        threshold: float | None,
+        sign: int,
+    ) -> "FirstRun":
+        rows = predicted.assign(label=labels, measured=measured)
+        scored = rows if threshold is None else rows[sign * measured >= sign * threshold]
+        top = {}
+        for model in predicted:
+            best = top_rows(scored, model, sign)
+            errors = best[model] - best["measured"]
+            top[model] = {
+                "Mean measured": best["measured"].mean(),
+                "Mean predicted": best[model].mean(),
+                "Relative error": (errors / best["measured"].replace(0, np.nan)).abs().mean(),
+                "RMSE": np.sqrt((errors**2).mean()),
+            }
+        calls = sign * scored[predicted.columns] >= sign * (np.nan if threshold is None else threshold)
+        binned = {model: Binned.of(measured, values.to_numpy()) for model, values in predicted.items()}
+        return cls(threshold, rows, binned, pd.DataFrame(top).T, pairwise_kappa(calls.loc[:, calls.any()]))
+
+
+def top_rows(rows: pd.DataFrame, model: str, sign: int) -> pd.DataFrame:
+    return rows.sort_values(model, ascending=sign < 0, kind="stable").head(TOP_ROWS)
+
+
+@storable
+@dataclass(frozen=True)
+class StudyResult:
+    """``scores`` has a row per protocol, cut, run and model; ``failure`` is empty where it worked."""
+
+    settings: StudySettings
+    data_name: str
+    quantity: str
+    unit: str
+    methods: str
+    scores: pd.DataFrame
+    first_runs: dict[str, FirstRun]
+
+    def without_rows(self) -> "StudyResult":
+        return replace(
+            self, first_runs={name: replace(run, rows=None) for name, run in self.first_runs.items()}
+        )
+
+    def label(self, model: str) -> str:
+        label = LABELS[model]
+        return label.replace("upper", "lower").replace("maximum", "minimum") if self.settings.low else label
+
+    @property
+    def protocols(self) -> list[Protocol]:
+        """Those with at least one score."""
+        return [Protocol(name) for name in self.scores.loc[self.scores["failure"] == "", "protocol"].unique()]
+
+    def by_run(self, protocol: Protocol, score: str = "rmse") -> pd.DataFrame:
+        """A row per cut and run, and a column per model."""
+        rows = self.scores[self.scores["protocol"] == protocol].reindex(
+            columns=["cut", "run", "model", score]
+        )
+        return rows.pivot(index=["cut", "run"], columns="model", values=score).dropna(
+            axis="columns", how="all"
+        )
+
+    def medians(self, protocol: Protocol, score: str = "rmse") -> pd.Series:
+        return self.by_run(protocol, score).median()
+
+    def error_table(self, with_paper: bool = False) -> pd.DataFrame:
+        """The paper's Table 1: median RMSE ± SD, best first."""
+        columns = {}
+        for protocol in self.protocols:
+            errors = self.by_run(protocol)
+            digits = int(np.clip(3 - np.floor(np.log10(errors.median().median() + 1e-12)), 0, 9))
+            medians, spreads = errors.median().sort_values(), errors.std()
+            columns[protocol.label] = pd.Series(
+                {
+                    model: f"{median:.{digits}f} ± {spreads[model]:.{digits}f}".removesuffix(" ± nan")
+                    for model, median in medians.items()
+                }
+            )
+            if with_paper and protocol in (Protocol.RANDOM, Protocol.DOMAIN):
+                columns[f"Paper: {protocol.label.lower()}"] = pd.Series(
+                    {model: pair[protocol.has_cut] for model, pair in PAPER_RMSE.items()}
+                )
+        order = dict.fromkeys(model for protocol in self.protocols for model in columns[protocol.label].index)
+        return self.named(pd.DataFrame(columns).reindex(list(order)).fillna(""))
+
+    def discovery_table(self, protocol: Protocol) -> pd.DataFrame:
+        """Median mixed-pool scores, best ranking first."""
+        names = {
+            "average_precision": "Average precision",
+            "hits": f"Hits in top {self.medians(protocol, 'k').max():.0f}",
+            "enrichment": "Enrichment",
+            "precision": "Precision",
+            "recall": "Recall",
+            "called": f"Called beyond, of {self.medians(protocol, 'beyond').max():,.0f}",
+            "pool_rmse": "RMSE, pool",
+            "rmse": "RMSE, beyond",
+        }
+        table = pd.DataFrame({label: self.medians(protocol, score) for score, label in names.items()})
+        return self.named(table.sort_values("Average precision", ascending=False))
+
+    def failures(self) -> pd.DataFrame:
+        failed = self.scores[self.scores["failure"] != ""].groupby("model")["failure"].agg(["count", "first"])
+        return self.named(failed.set_axis(["Failed runs", "Reason"], axis="columns"))
+
+    def named(self, by_model: pd.DataFrame) -> pd.DataFrame:
+        return by_model.rename(index=self.label).reset_index(names="Model")
+
+    def headline(self, protocol: Protocol) -> str:
+        """What won, and by how much. Deliberately optimistic models cannot win on error."""
+        errors = self.medians(protocol).drop(list(OPTIMISTS), errors="ignore").sort_values()
+        claims = []
+        if len(errors):
+            amounts = errors.map(lambda error: f"{error:.3g} {self.unit}".strip())
+            claims.append(self._claim(amounts, "has the lowest error"))
+        if protocol.has_cut:
+            precision = (
+                self.medians(protocol, "average_precision").sort_values(ascending=False).map("{:.2f}".format)
+            )
+            extreme = "lowest" if self.settings.low else "highest"
+            claim = self._claim(
+                precision, f"ranks the {extreme}-{self.quantity} rows best, with average precision"
+            )
+            claims.append(f"{claim} and {self.medians(protocol, 'chance').max():.2f} by chance")
+        return f"{protocol.label}: {'; '.join(claims) or 'only optimistic baselines were run'}."
+
+    def _claim(self, ranked: pd.Series, verb: str) -> str:
+        rival = f" against {ranked.iloc[1]} for {self.label(ranked.index[1])}" if len(ranked) > 1 else ""
+        return f"{self.label(ranked.index[0])} {verb}{',' * verb.endswith('error')} {ranked.iloc[0]}{rival}"
+
+
+def errors_across(results: Mapping[str, StudyResult], protocol: Protocol) -> pd.DataFrame:
+    """Median RMSE with a row per data set, for the models common to all and not optimistic by design."""
+    errors = {
+        name: result.medians(protocol) for name, result in results.items() if protocol in result.protocols
+    }
+    return pd.DataFrame(errors).drop(list(OPTIMISTS), errors="ignore").dropna().rename(index=LABELS).T
