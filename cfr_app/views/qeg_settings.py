@@ -25,7 +25,7 @@ _DISTANCES = {
     "earth_movers": "Earth mover's",
     "neighbours": "Fewest neighbours",
 }
-_DEGREES = {2: "2: means and covariances", 3: "3: also skew", 4: "4: also two peaks", 6: "6: finer shapes"}
+_DEGREES = {2: "2: as in the paper", 3: "3: also skew", 4: "4: also two peaks", 6: "6: finer shapes"}
 
 
 def _threshold_key(dataset: Dataset) -> str:
@@ -65,7 +65,7 @@ def choose_threshold(dataset: Dataset) -> float:
         help="Rows at or above this value form the class that you are looking for.",
     )
     reaching = dataset.target >= threshold
-    st.caption(f"{reaching.sum():,} of {len(dataset):,} rows ({reaching.mean():.0%}) reach it.")
+    st.caption(f"{reaching.sum():,} rows ({reaching.mean():.0%}) reach it.")
     return float(threshold)
 
 

@@ -25,7 +25,7 @@ _MAX_POINTS_PER_CLASS = 8000
 _MAX_CANDIDATES = 2000
 _MAX_NAMED_CANDIDATES = 12
 _SLICES_PER_ROW = 5
-_UNSUPPORTED, _VEIL = "Unsupported: no data", "#B4B9C2"
+_UNSUPPORTED, _VEIL = "Unsupported: no data", "#C4C9D0"
 _CLASS_MARKERS = (
     {"color": SKY, "size": 4, "opacity": 0.55},
     {"color": RED, "size": 5, "symbol": "diamond", "opacity": 0.8},
@@ -98,8 +98,9 @@ def class_surfaces(fitted: ProbabilityMap, *, slice_index: int = 0) -> go.Figure
 
 
 def slice_label(fitted: ProbabilityMap, index: int) -> str:
-    low, high = fitted.classifier.binning_.edges(0)[index : index + 2]
-    return f"{low:.4g} to {high:.4g}"
+    edges = fitted.classifier.binning_.edges(0)
+    decimals = max(0, 1 - int(np.floor(np.log10(edges[1] - edges[0]))))
+    return f"{edges[index]:.{decimals}f} to {edges[index + 1]:.{decimals}f}"
 
 
 def _centres(fitted: ProbabilityMap) -> dict[str, np.ndarray]:

@@ -1,7 +1,5 @@
 """From a data set to two classes and one held-out set, shared by every step of an analysis."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from cfr_core.datasets import Dataset
@@ -55,14 +53,13 @@ def classes_at(dataset: Dataset, threshold: float, is_test: np.ndarray) -> np.nd
     return reaches
 
 
-def graded_memberships(target: np.ndarray, classes: np.ndarray, thresholds: Sequence[float]) -> np.ndarray:
-    """Rows x classes. A row near a threshold belongs partly to either side: 14 K is not 1 K.
-
-    ``classes`` counts the thresholds that each row reaches.
-    """
-    cuts = np.sort(thresholds)[np.unique(classes)[1:] - 1]
-    reaches = 0.5 + 0.5 * np.tanh((target[:, None] - cuts) / (2 * _NEAR_THRESHOLD * target.std()))
-    return -np.diff(reaches, prepend=1, append=0)
+def graded_memberships(target: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Rows x classes, for classes that rise with the target. Rows near a border belong to both sides."""
+    borders = [(target[classes < k].max() + target[classes == k].min()) / 2 for k in np.unique(classes)[1:]]
+    gaps = target[:, None] - borders
+    # A few huge targets inflate the standard deviation, and would make every row a near miss.
+    widths = np.minimum(_NEAR_THRESHOLD * target.std(), np.quantile(np.abs(gaps), 0.25, axis=0) / 2)
+    return -np.diff(0.5 + 0.5 * np.tanh(gaps / (2 * widths + 1e-300)), prepend=1, append=0)
 
 
 def suggest_threshold(dataset: Dataset) -> float:

@@ -15,6 +15,7 @@ import pandas as pd
 from cfr_core.descriptors import describe_feature
 from cfr_core.errors import InputError
 from cfr_core.parallel import Runner
+from cfr_core.qeg.blas import one_blas_thread
 from cfr_core.qeg.checks import require_whole
 from cfr_core.storage import storable
 
@@ -171,6 +172,6 @@ def _fit_network(
         random_state=seed,
     )
     # The fixed number of steps is the regulariser; the validation R² says whether it was enough.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with one_blas_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(inputs[n_checked:], target[n_checked:])
     return network.predict(inputs), network_gradients(network, inputs)

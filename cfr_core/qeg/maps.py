@@ -20,6 +20,7 @@ from cfr_core.qeg.mixing import MixedFeatures
 from cfr_core.qeg.performance import Performance
 from cfr_core.storage import storable
 
+_FEWEST_BINS = 5
 _MIXED_BINS = 40
 _FEATURE_BINS = {1: 20, 2: 20, 3: 10}
 
@@ -186,8 +187,9 @@ def grid_classifier(points: np.ndarray, axes: Axes, settings: MapSettings) -> QE
 
 
 def suggest_bins(points: np.ndarray, axes: Axes) -> tuple[int, ...]:
-    """A count, such as the number of elements, gets no more bins than it has values."""
+    """Few rows get fewer bins, and a count, such as the number of elements, no more than it has values."""
     most = _MIXED_BINS if axes.mixing else _FEATURE_BINS[points.shape[1]]
+    most = min(most, max(_FEWEST_BINS, int(0.7 * len(points) ** (1 / points.shape[1]))))
     is_count = (points == points.round()).all(axis=0)
     return tuple(int(n) for n in np.where(is_count, np.minimum(np.ptp(points, axis=0) + 1, most), most))
 
@@ -213,7 +215,7 @@ def mix_axes(
     names = tuple(columns or dataset.features.columns)
     seeded = clone(mixing or MixedFeatures()).set_params(random_state=seed)
     features = column_values(dataset.features, names)[~is_test]
-    piece = seeded, features, classes, graded_memberships(dataset.target[~is_test], classes, thresholds)
+    piece = seeded, features, classes, graded_memberships(dataset.target[~is_test], classes)
     return Axes(names, *(runner or Runner()).map("Mixing the features", _fit, [piece]))
 
 

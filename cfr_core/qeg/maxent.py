@@ -12,6 +12,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from cfr_core.errors import NumericsWarning
+from cfr_core.qeg.blas import one_blas_thread
 
 _AIM = 1e-10
 _ACCEPTED_MISMATCH = 1e-8
@@ -43,6 +44,7 @@ def moment_basis(shape: tuple[int, ...], degree: int) -> np.ndarray:
     return np.array(rows).reshape(len(rows), int(np.prod(shape)))
 
 
+@one_blas_thread()
 def max_entropy_log_grid(
     counts: np.ndarray, degree: int = 2, n_bags: int = 0, rng: np.random.Generator | None = None
 ) -> np.ndarray:

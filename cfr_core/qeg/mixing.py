@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cfr_core.errors import InputError
+from cfr_core.qeg.blas import one_blas_thread
 from cfr_core.qeg.checks import require_choice, require_whole
 from cfr_core.qeg.distances import DISTANCES
 from cfr_core.qeg.gaussian_classes import class_members
@@ -54,6 +55,7 @@ class MixedFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.generations = generations
         self.random_state = random_state
 
+    @one_blas_thread()
     def fit(self, X: Any, y: Any, memberships: np.ndarray | None = None) -> Self:
         """``y`` holds the classes, two or more.
 

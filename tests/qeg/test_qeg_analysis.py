@@ -66,13 +66,19 @@ def test_the_suggested_threshold_leaves_two_classes(target):
     assert 0 < (dataset.target >= suggest_threshold(dataset)).mean() < 1
 
 
-def test_memberships_are_shared_near_a_threshold_and_skip_an_empty_class():
-    target = np.array([0.0, 10, 50, 90, 100])
-    # No row lies between 60 and 70, so those two thresholds bound no class.
-    memberships = graded_memberships(target, np.array([0, 1, 1, 3, 3]), [70, 10, 60])
+def test_memberships_are_shared_only_near_a_border():
+    target = np.arange(101.0)
+    memberships = graded_memberships(target, np.digitize(target, [30, 70.2, 70.4]))
     np.testing.assert_allclose(memberships.sum(axis=1), 1)
-    assert memberships[1, 0] == pytest.approx(0.5)
-    assert memberships[[0, 2, 4]].argmax(axis=1).tolist() == [0, 1, 2]
+    assert memberships[29:31, 0].mean() == pytest.approx(0.5)
+    assert (memberships[[0, 50, 100], [0, 1, 2]] > 0.9).all()
+
+
+@pytest.mark.parametrize("target", [1.0 * (np.arange(100) > 89), np.geomspace(1, 1e12, 100)])
+def test_yes_or_no_and_very_skewed_targets_keep_clear_memberships(target):
+    classes = target >= min(target.max(), 1e6)
+    assert np.median(graded_memberships(target, classes)[classes, 1]) > 0.95
+    assert np.median(graded_memberships(target, classes)[~classes, 0]) > 0.85
 
 
 def test_the_first_map_finds_the_features_that_matter(concrete):
@@ -88,7 +94,7 @@ def test_the_first_map_finds_the_features_that_matter(concrete):
 
 def test_a_count_gets_one_bin_per_value(concrete):
     counts = build_map(concrete, Axes(("layers", "cement")), SETTINGS).map.classifier.counts_
-    assert counts.shape == (2, 4, 20)
+    assert counts.shape == (2, 4, 12)
     assert counts.sum(axis=(0, 2)).all()
 
 

@@ -25,7 +25,7 @@ def test_the_papers_two_features_score_as_published(supercon):
 def test_two_mixed_features_find_the_superconductors(supercon):
     results = [
         build_map(supercon, mix_axes(supercon, [15], seed=seed), MapSettings(15, seed=seed))
-        for seed in range(5)
+        for seed in range(10)
     ]
     assert median(results, "posterior", "AUC") >= 0.97
     assert median(results, "posterior", "F1 max") >= 0.78
