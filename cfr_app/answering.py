@@ -53,6 +53,7 @@ class Answerer(ABC):
             answers = answers.assign(
                 nearest=self.known.neighbours(query.compositions, query.columns, self.unit)
             )
+        answers = answers.round({"probability": 3})
         headings = {
             "best": f"Predicted {self.title}",
             "low": f"{level:.0%} low",
@@ -94,7 +95,12 @@ class _Regressor(Answerer):
             query.compositions and query.compositions.take(rows), query.columns[rows]
         )
         base, shares = self._predictor.contributions(features[0])
-        return base, shares.rename(lambda name: describe_feature(name).label)
+        # Statistics of one property move together, and apart they would cancel in large, idle pairs.
+        subjects = [
+            name if name in self.units else describe_feature(name).label.split(", ")[0]
+            for name in shares.index
+        ]
+        return base, shares.groupby(subjects).sum()
 
 
 class _Hydrides(Answerer):

@@ -13,11 +13,24 @@ COMMAND = [sys.executable, "-m", "cfr_app"]
 
 
 def run_command(*arguments, check=True, **keywords):
-    keywords.setdefault("cwd", ROOT)
+    keywords = {"cwd": ROOT, "env": with_search_path(ROOT)} | keywords
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **keywords)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == 0 or not check, done.stderr
     return done
+
+
+def run_python(code, cwd):
+    subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=cwd,
+        env=with_search_path(ROOT, ROOT / "tests", ROOT / "tests/app"),
+        check=True,
+    )
+
+
+def with_search_path(*folders):
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, folders))}
 
 
 def assert_healthy(app):

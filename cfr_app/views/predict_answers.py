@@ -102,6 +102,8 @@ def show_list(asked: Asked) -> None:
         "Predictions",
         "Each row's probability on the map." if model.is_classifier else caption,
         asked.methods,
+        row_height=62 if model.known else None,  # room for the neighbours to wrap
+        column_config={"Nearest measured": st.column_config.TextColumn(width=330)},
     )
     if query.formulas is not None and query.compositions is not None and model.descriptors:
         for note in formula_notes(query.formulas, query.compositions, model.descriptors):
@@ -183,7 +185,7 @@ def show_series(asked: Asked) -> None:
         )
     show_figure(
         series_curve(x[query.given.index - 1], curve, measured, title),
-        f"Along {text}",
+        f"Along {series.subscripted}",
         caption,
         asked.methods,
         key="series",

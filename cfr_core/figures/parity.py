@@ -86,8 +86,8 @@ def _framed(
         figure.add_vline(
             threshold,
             line=line,
-            annotation_text=plain(f" cut: {threshold:.4g} {unit}"),
-            annotation_position="bottom right",
+            annotation_text=plain(f"cut: {threshold:.4g} {unit} "),
+            annotation_position="top left",
         )
         figure.add_hline(threshold, line=line)
     return figure.update_layout(

@@ -44,10 +44,10 @@ def with_unit(name: str, unit: str) -> str:
 
 
 def number_format(values: pd.Series) -> str:
-    """A printf format that gives a column's typical value three or so digits."""
+    """A printf format that gives a column's larger values three or so digits."""
     sizes = np.abs(values.to_numpy(float))
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    typical = np.median(sizes) if len(sizes) else 1
+    typical = np.quantile(sizes, 0.9, method="higher") if len(sizes) else 1
     if not 1e-3 <= typical < 1e7:
         return "%.2e"
     return "%.0f" if np.all(sizes % 1 == 0) else f"%.{max(1, 2 - int(np.floor(np.log10(typical))))}f"
@@ -60,11 +60,12 @@ def scatter(count: int) -> type[go.Scatter] | type[go.Scattergl]:
 
 def apply_type_size(figure: go.Figure, size: int) -> None:
     """One size for all of a figure's text, except where a figure function set its own."""
-    font = {"size": size}
+    font, earlier = {"size": size}, figure.layout.font.size
     figure.update_layout(font=font, legend_font=font, legend_title_font=font, hoverlabel_font=font)
     for name in {"xaxis", "yaxis", *(name for name in figure.layout if name.startswith(("xaxis", "yaxis")))}:
         axis = figure.layout[name]
-        axis.update(title_font_size=size + 1, tickfont_size=axis.tickfont.size or size, automargin=True)
+        ticks = size if axis.tickfont.size in (None, earlier) else axis.tickfont.size
+        axis.update(title_font_size=size + 1, tickfont_size=ticks, automargin=True)
     if figure.layout.margin.t is None:
         figure.update_layout(margin={"t": 30, "b": 10, "l": 10, "r": 10})
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cfr_core.errors import FormulaError
-from cfr_core.formulas import parse_formula, parse_formulas
+from cfr_core.formulas import parse_formula, parse_formulas, subscripted
 from cfr_core.formulas.parser import MAX_FORMULA_LENGTH, normalise
 from cfr_core.prediction.known import KnownRows
 from cfr_core.prediction.nearest import nearest_compositions
@@ -16,6 +16,7 @@ _NUMBER = r"[0-9]*\.?[0-9]+"
 _AMOUNT = re.compile(
     rf"(?:(?P<base>{_NUMBER})\s*(?P<sign>[-+])\s*)?(?P<factor>{_NUMBER})?x(?:/(?P<divisor>[1-9][0-9]*))?"
 )
+_SUBSCRIPTS = str.maketrans("0123456789+-x", "₀₁₂₃₄₅₆₇₈₉₊₋ₓ")
 _MATCHING_STEPS = 2001
 _SAME_COMPOSITION = 5e-4
 
@@ -40,6 +41,10 @@ class Series:
         """Where the first amount runs out, or 1 if none does."""
         lines = map(_line, _AMOUNT.finditer(self.pattern))
         return min((-base / slope for base, slope in lines if slope < 0), default=1.0)
+
+    @property
+    def subscripted(self) -> str:
+        return subscripted(_AMOUNT.sub(lambda amount: amount[0].translate(_SUBSCRIPTS), self.pattern))
 
     def at(self, x: float) -> str:
         def amount(found: re.Match[str]) -> str:

@@ -11,6 +11,7 @@ from itertools import islice
 import chardet
 
 from cfr_core.errors import TableError
+from cfr_core.tables.limits import MAX_ROWS, check_shape
 from cfr_core.tables.numbers import looks_numeric
 
 Row = tuple[int, list[str]]
@@ -29,6 +30,8 @@ _ENCODINGS = [
 # A comma is last since it also serves as a decimal mark inside the others.
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 200
+_MARKDOWN_RULE = re.compile(r"^(?:```\w*|\|[-:| ]*)(?=\r?$)", re.MULTILINE)
+_FILLED_LINE = re.compile(r"[^\s,;][^\n]*")
 # A bracketed unit stays with the name before it: "Tc (K)" is one cell.
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^\s)\]]*[)\]](?=\s|$))?)')
 
@@ -43,6 +46,10 @@ def decode(data: bytes) -> str:
 
 def text_rows(text: str) -> Iterator[Row]:
     """Yield ``(line number, cells)``, skipping comment lines."""
+    if "```" in text or "|-" in text or "| -" in text or "|:" in text:
+        text = _MARKDOWN_RULE.sub("", text)
+    if text.count("\n") > MAX_ROWS and '"' not in text:
+        check_shape(sum(1 for _ in islice(_FILLED_LINE.finditer(text), 2 * MAX_ROWS)) - _SAMPLE_LINES, 1)
     stream = io.StringIO(text, newline=None)
     sample = [line for line in islice(filter(str.strip, stream), _SAMPLE_LINES) if not _is_comment(line)]
     stream.seek(0)

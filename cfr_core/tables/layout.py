@@ -11,9 +11,10 @@ from cfr_core.formulas import nominal_formula, parse_formula
 from cfr_core.tables.delimited import Row
 from cfr_core.tables.limits import check_shape
 from cfr_core.tables.numbers import looks_numeric
-from cfr_core.tables.units import is_unit
+from cfr_core.tables.units import UNITS, is_unit, split_unit
 
 _SAMPLE_ROWS = 200
+_SUMMARIES = {"total", "totals", "grand total", "subtotal", "sum", "mean", "average"}
 _CELLS_PER_CHUNK = 200_000
 
 
@@ -63,6 +64,8 @@ def _extent(cells: list[str]) -> int:
 
 
 def _is_formula(text: str) -> bool:
+    if split_unit(text)[1] in UNITS:  # "Tc (K)" would parse as technetium and potassium
+        return False
     try:
         return len(parse_formula(nominal_formula(text))) > 1 and not (text.isalpha() and text.isupper())
     except FormulaError:
@@ -133,5 +136,7 @@ def _fitting(rows: Iterable[Row], names: list[str], misfits: dict[int, str]) -> 
             check_shape(len(misfits), 1)
         elif cells[0].strip() == names[0] and [cell.strip() for cell in cells] == names:
             misfits[line] = "The row repeats the header."
+        elif len(cells) > 1 and cells[0].strip(" :").lower() in _SUMMARIES:
+            misfits[line] = "The row sums up other rows."
         else:
             yield line, cells

@@ -27,6 +27,10 @@ def names_tc(header: str) -> bool:
     return mentions_tc(header) and not _DERIVED.search(words(header))
 
 
+def names_target(header: str) -> bool:
+    return words(header) in ("target", "y", "label", "response", "output")
+
+
 def names_pressure(header: str) -> bool:
     return bool(_PRESSURE.search(words(header)))
 

@@ -12,7 +12,10 @@ import pyarrow as pa
 from cfr_core.tables.units import UNITS, convert, standard_spelling
 
 _BLANKS = {"", "-", "--", "?", "n/a", "n.a.", "na", "nan", "null", "none", "nd", "n.d.", "#n/a", "<na>"}
-_SYMBOLS = str.maketrans(dict.fromkeys("−–—", "-") | dict.fromkeys("\u00a0\u202f\u2009", " ") | {"’": "'"})
+_FULL_WIDTH = {chr(0xFEE0 + code): chr(code) for code in range(0x21, 0x7F)}
+_SYMBOLS = str.maketrans(
+    _FULL_WIDTH | dict.fromkeys("−–—", "-") | dict.fromkeys("\u00a0\u202f\u2009", " ") | {"’": "'"}
+)
 _CELL = re.compile(
     r"(?P<digits>[-+]?(?:[0-9][0-9.,']*(?: [0-9]{3}(?![0-9])[0-9.,]*)*|[.,][0-9]+))(?:[eEdD](?P<power>[-+]?[0-9]+))?"
     r"(?P<error>\([0-9]+\)| ?(?:±|\+/-) ?[0-9.,]+)?(?P<gap> *)(?P<unit>[A-Za-zµμ°º℃%Å][^\s0-9]*)?"

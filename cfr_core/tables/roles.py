@@ -7,13 +7,12 @@ from types import EllipsisType
 import numpy as np
 
 from cfr_core.formulas import parse_each
-from cfr_core.tables.names import mentions_tc, names_pressure, names_tc, words
+from cfr_core.tables.names import mentions_tc, names_pressure, names_target, names_tc, words
 from cfr_core.tables.numbers import spread_sample
 from cfr_core.tables.table import Table
 from cfr_core.tables.units import UNITS
 
 _FORMULA_NAME = re.compile("formula|compos|compound|material|^mat$|formel|формула|化学式")
-_TARGET_NAME = re.compile("^(?:target|y|label|response|output)$")
 _ID_NAME = re.compile(
     r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|sample|sample n[or])$|(?:^| )id$"
 )
@@ -81,7 +80,7 @@ def _guess_target(candidates: list[str], table: Table) -> str | None:
             not _UNCERTAINTY_NAME.search(said),
             said in ("tc", "t c", "critical temp", "critical temperature"),
             names_tc(name),
-            bool(_TARGET_NAME.search(said)),
+            names_target(name),
             name == candidates[-1] and _base_unit(table, name) == "K",
             name == candidates[-1] and not names_tc(name),
         )

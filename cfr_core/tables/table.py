@@ -14,7 +14,7 @@ from cfr_core.tables.files import is_parquet, is_workbook, parquet_columns, shee
 from cfr_core.tables.layout import arrange, unique_names
 from cfr_core.tables.limits import check_bytes
 from cfr_core.tables.numbers import NumberColumn, decimal_marks, is_numeric, read_numbers, spread_sample
-from cfr_core.tables.names import header_unit
+from cfr_core.tables.names import header_unit, names_target, names_tc
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,12 @@ class Table:
 
     @cached_property
     def numeric_columns(self) -> list[str]:
-        return [name for name, column in self.cells.items() if is_numeric(column)]
+        """An empty Tc column counts, so that it is reported instead of another column taking its place."""
+        return [
+            name
+            for name, column in self.cells.items()
+            if is_numeric(column) or ((names_tc(name) or names_target(name)) and not spread_sample(column))
+        ]
 
     @cached_property
     def _decimal_marks(self) -> set[str]:

@@ -47,6 +47,11 @@ SAVED_AS = {
     "quoted": b'"formula","Tc (K)"\n"MgB2","39,5"\n"NaN","1,25"\n"Nb3Sn","18"\n"LaH10","250"\n',
     "unit row": CLEAN.replace("Tc (K)", "Tc\n,K").encode(),
     "units in cells": CLEAN.replace("39.5", "39.5 K").replace("1.25", "1250 mK").encode(),
+    "full-width digits": CLEAN.replace("39.5", "３９．５").encode(),
+    "fenced": f"```csv\n{CLEAN}```\n".encode(),
+    "markdown": "".join(f"| {line.replace(',', ' | ')} |\n" for line in CLEAN.splitlines())
+    .replace("\n", "\n|---|--:|\n", 1)
+    .encode(),
     "xlsx": workbook(notes=[["see next sheet"]], data=[["Title"], [], *ROWS]),
     "parquet": pd.DataFrame(EXPECTED).to_parquet(),
 }
@@ -149,6 +154,11 @@ def test_roles_skip_ids_and_copies_of_the_target():
     assert (roles.formula, roles.target, roles.features) == (None, "Tc", ("a",))
 
 
+def test_a_total_row_is_no_measurement_and_an_empty_target_is_not_replaced():
+    assert list(open_table(b"batch,x,y\nA,1,2\nB,3,4\nTotal,4,6\n").misfits) == [4]
+    assert guess_roles(open_table(b"a,b,Tc\n5,2,\n3,4,\n")).target == "Tc"
+
+
 def test_a_real_hydride_table(shared_data):
     roles = guess_roles(open_table(shared_data / "hydrides/tc.csv"))
     assert (roles.formula, roles.target, roles.pressure) == ("formula", "Tc [K]", "P [GPa]")
@@ -171,7 +181,7 @@ def far_cell():
     ("make", "cause"),
     [
         (lambda: b"", "empty"),
-        (lambda: b"formula,Tc\n", "no rows"),
+        (lambda: b"formula,Tc (K)\n", "no rows"),
         (lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
         (lambda: SAVED_AS["xlsx"][:900], "damaged"),
         (lambda: SAVED_AS["parquet"][:200], "damaged"),
