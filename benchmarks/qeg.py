@@ -25,6 +25,7 @@ from cfr_core.qeg import (
     rank_features,
     suggest_axes,
 )
+from cfr_core.qeg.blas import one_blas_thread
 from cfr_core.qeg.classes import PAPER_THRESHOLD
 from cfr_core.qeg.maxent import max_entropy_log_grid, moment_basis
 from cfr_core.qeg.paper import paper_dataset, paper_map
@@ -41,6 +42,7 @@ def timed(label: str, work: Callable[[], Any]) -> Any:
     return result
 
 
+@one_blas_thread()
 def general_optimiser(counts: np.ndarray) -> np.ndarray:
     constraints = np.vstack([moment_basis(counts.shape, 2), np.ones(counts.size)])
     wanted = constraints @ counts.ravel() / counts.sum()
