@@ -1,0 +1,133 @@
+"""The training data, and how well an ensemble does on it."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cfr_core.figures.parity import binned_parity, parity
+from cfr_core.figures.periodic_table import periodic_table
+from cfr_core.figures.style import BLUE, GREY, LEGEND_ABOVE, PALETTE, SEQUENTIAL, formula_labels, scatter
+from screening.features import feature_label
+from screening.importance import MEASURES
+from screening.labels import LABELS
+from screening.paper import PAPER_RMSE
+from screening.validation import SplitResult
+
+_TOP_FEATURES = 12
+_RATIO_TICKS = [0.3, 1, 3, 10, 30]
+
+
+def data_overview(rows: pd.DataFrame) -> go.Figure:
+    """Reported Tc against pressure, coloured by hydrogen ratio on a logarithmic scale."""
+    bar = {
+        "title": {"text": LABELS["hydrogen_ratio"], "side": "right"},
+        "thickness": 12,
+        "tickvals": np.log10(_RATIO_TICKS),
+        "ticktext": _RATIO_TICKS,
+    }
+    points = scatter(len(rows))(
+        x=rows["pressure_gpa"],
+        y=rows["tc_k"],
+        mode="markers",
+        marker={
+            "color": np.log10(rows["hydrogen_ratio"]),
+            "colorscale": SEQUENTIAL,
+            "colorbar": bar,
+            "opacity": 0.8,
+        },
+        hovertext=formula_labels(rows["formula"]),
+        hovertemplate="<b>%{hovertext}</b><br>%{y:.0f} K at %{x:.0f} GPa<extra></extra>",
+        name="Reported",
+    )
+    return go.Figure(points).update_layout(xaxis_title=LABELS["pressure_gpa"], yaxis_title="Reported Tc (K)")
+
+
+def element_occurrence(rows: pd.DataFrame) -> go.Figure:
+    return periodic_table(rows["system"].str.split("-").explode().value_counts().to_dict(), "Rows", log=True)
+
+
+def split_parity(result: SplitResult, rows: pd.DataFrame | None = None) -> go.Figure:
+    """Points if the training rows are given, otherwise counts."""
+    if rows is None:
+        figure = binned_parity(result.parity, "Tc", "K")
+    else:
+        figure = parity(rows["tc_k"].to_numpy(), result.mean, rows["formula"].to_numpy())
+    return figure.update_layout(xaxis_title="Reported Tc (K)")
+
+
+def spread_against_error(result: SplitResult, rows: pd.DataFrame | None = None) -> go.Figure:
+    """Points if the training rows are given, otherwise counts."""
+    if rows is None:
+        trace = result.spread.trace()
+    else:
+        trace = scatter(len(rows))(
+            x=result.std,
+            y=np.abs(result.mean - rows["tc_k"]),
+            mode="markers",
+            marker={"color": BLUE, "size": 5, "opacity": 0.5},
+            hovertext=formula_labels(rows["formula"]),
+            hovertemplate="%{hovertext}<br>spread %{x:.1f} K, error %{y:.0f} K<extra></extra>",
+            name="rows",
+        )
+    return go.Figure(trace).update_layout(xaxis_title=LABELS["std"], yaxis_title="Size of the error (K)")
+
+
+def error_by_split(scores: pd.DataFrame) -> go.Figure:
+    bars = [
+        _error_bars(scores, "split", score, colour)
+        for score, colour in zip(("rmse", "mae"), PALETTE, strict=False)
+    ]
+    return go.Figure(bars).update_layout(yaxis_title="Error (K)", legend=LEGEND_ABOVE)
+
+
+def model_comparison(comparison: pd.DataFrame) -> go.Figure:
+    ours = _error_bars(comparison, "model", "rmse", BLUE).update(name="Here")
+    theirs = go.Bar(
+        x=list(PAPER_RMSE), y=list(PAPER_RMSE.values()), marker_color=GREY, name="Paper, on other data"
+    )
+    theirs.update(texttemplate=ours.texttemplate, textposition="inside", insidetextanchor="start")
+    return go.Figure([ours, theirs]).update_layout(yaxis_title="RMSE on random rows (K)", legend=LEGEND_ABOVE)
+
+
+def _error_bars(scores: pd.DataFrame, category: str, score: str, colour: str) -> go.Bar:
+    return go.Bar(
+        x=scores[category],
+        y=scores[score],
+        error_y={"array": scores[f"{score}_sd"], "color": GREY},
+        marker_color=colour,
+        texttemplate="%{y:.1f}",
+        textposition="inside",
+        insidetextanchor="start",
+        name=score.upper(),
+    )
+
+
+def top_features(importance: pd.DataFrame, n_members: int, measure: str = "gain") -> go.Figure:
+    top = importance.nlargest(_TOP_FEATURES, measure)[::-1]
+    bars = go.Bar(
+        x=100 * top[measure],
+        y=[
+            f"{feature_label(name)} · {count}/{n_members}"
+            for name, count in zip(top["feature"], top["members"], strict=True)
+        ],
+        error_x={"array": 100 * top[f"{measure}_sd"], "color": GREY},
+        orientation="h",
+        marker_color=BLUE,
+        name=measure,
+    )
+    return go.Figure(bars).update_layout(
+        xaxis={"title": f"Share of {measure} (%)", "rangemode": "nonnegative"}
+    )
+
+
+def cumulative_importance(importance: pd.DataFrame) -> go.Figure:
+    counts = np.arange(1, len(importance) + 1)
+    curves = [
+        go.Scatter(
+            x=counts, y=100 * np.sort(importance[measure])[::-1].cumsum(), name=measure, line_color=colour
+        )
+        for measure, colour in zip(MEASURES, PALETTE, strict=False)
+    ]
+    return go.Figure(curves).update_layout(
+        xaxis_title="Number of features", yaxis_title="Cumulative share (%)", legend=LEGEND_ABOVE
+    )

@@ -1,0 +1,168 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+
+from cfr_core import storage
+from cfr_core.errors import InputError, StorageError
+from cfr_core.formulas import parse_formulas
+from cfr_core.parallel import Runner
+from screening import HydrideEnsemble, compare_models, curate, curated_hydrides, example_reports
+from screening.calibration import Calibration
+from screening.filtering import ridge_criterion, uncorrelated
+from screening.folds import assign_folds, held_out_masks
+from screening.members import member_predictions
+from screening.support import Support
+from screening.tuning import tune
+from screening.validation import UNSEEN_SYSTEM, predict_held_out
+
+ROWS = curate(example_reports()).rows
+DATA = ROWS.formula, ROWS.pressure_gpa, ROWS.tc_k
+
+
+@pytest.fixture(scope="module")
+def ensemble():
+    return HydrideEnsemble(2, physical_features=False).fit(*DATA, runner=Runner(workers=1))
+
+
+def test_training_fits_its_rows_and_reports_harder_held_out_errors(ensemble):
+    fitted = np.sqrt(np.mean((ensemble.predict(*DATA[:2]) - ROWS.tc_k) ** 2))
+    assert fitted < ROWS.tc_k.std() / 4 < ensemble.validation_.scores.rmse.min()
+    assert all(220 in member.columns and member.columns.max() == 220 for member in ensemble.members)
+    assert ensemble.importance_[["gain", "weight", "cover"]].sum().tolist() == pytest.approx([1, 1, 1])
+    assert ensemble.was_trained_on(ROWS)
+    assert not ensemble.was_trained_on(ROWS.assign(tc_k=ROWS.tc_k + 1))
+
+
+def test_a_saved_ensemble_predicts_the_same(ensemble, tmp_path):
+    ensemble.save(tmp_path / "model")
+    formulas = ["CaTiH18", "LaH10"]
+    assert (
+        HydrideEnsemble.load(tmp_path / "model")
+        .estimate(formulas, 150)
+        .equals(ensemble.estimate(formulas, 150))
+    )
+    with pytest.raises(StorageError, match="another kind"):
+        HydrideEnsemble.load(storage.dumps([1], "model"))
+
+
+def test_contributions_add_up_to_the_prediction(ensemble):
+    base, values = ensemble.contributions("YH9", 200)
+    assert base + values.sum() == pytest.approx(ensemble.predict(["YH9"], 200)[0], abs=0.01)
+
+
+def test_held_out_targets_never_reach_filter_or_model(ensemble):
+    features, tc, held = ensemble.features(*DATA[:2]), ROWS.tc_k.to_numpy(), (ROWS.system == "Mg").to_numpy()
+    first, second = (
+        predict_held_out(features, y, held, 1, True, 0, 0) for y in (tc, np.where(held, 900, tc))
+    )
+    np.testing.assert_array_equal(first, second)
+
+
+def test_the_bundled_ensemble_meets_its_targets_on_the_public_rows(shared_data):
+    bundled, rows = HydrideEnsemble.bundled(), curated_hydrides()
+    assert bundled.was_trained_on(rows)
+    splits = bundled.validation_.splits
+    rmse = {name: np.sqrt(np.mean((split.mean - rows.tc_k) ** 2)) for name, split in splits.items()}
+    assert rmse["Random rows"] <= 32
+    assert rmse[UNSEEN_SYSTEM] <= 52
+    assert 0.85 <= bundled.validation_.coverage <= 0.95
+    # The stored cross-validation is what today's code gives; 2 K allows for another XGBoost release.
+    held = held_out_masks(parse_formulas(rows.formula).systems, 0)[0]
+    features, tc = bundled.features(rows.formula, rows.pressure_gpa), rows.tc_k.to_numpy()
+    again = predict_held_out(features, tc, held, 5, True, 0, 0).mean(axis=0)
+    errors = [
+        np.sqrt(np.mean((values - tc[held]) ** 2)) for values in (again, splits[UNSEEN_SYSTEM].mean[held])
+    ]
+    assert errors[0] == pytest.approx(errors[1], abs=2)
+    fitted = member_predictions(bundled.members, features).mean(axis=0)
+    np.testing.assert_allclose(np.maximum(fitted, 0), splits["Training rows"].mean, atol=0.01)
+
+
+def test_all_six_models_are_compared_and_beat_the_mean():
+    random = np.random.default_rng(0)
+    counts, pressures = random.integers(1, 13, 80), random.uniform(0, 300, 80)
+    formulas = [
+        f"{metal}H{count}" for metal, count in zip(["Li", "Na", "K", "Ca", "Sr"] * 16, counts, strict=True)
+    ]
+    scores = compare_models(
+        formulas, pressures, 20 * counts + pressures / 10, trials=0, runner=Runner(workers=1)
+    )
+    assert len(scores) == 6
+    assert (scores.r2 > 0.6).all()
+
+
+def test_tuning_finds_the_penalty_that_the_data_need():
+    random = np.random.default_rng(0)
+    inputs, columns = random.normal(size=(60, 20)), np.arange(20)
+    assert tune("Ridge", inputs, inputs.sum(axis=1), columns, 12, 0)["alpha"] < 0.1
+    assert tune("Ridge", inputs, random.normal(size=60), columns, 12, 0)["alpha"] > 50
+
+
+def test_the_filter_keeps_the_more_informative_of_a_correlated_pair():
+    correlation = np.array([[1, 0.95, 0.1], [0.95, 1, 0.1], [0.1, 0.1, 1]])
+    assert uncorrelated(correlation, np.array([0.2, 0.5, 0.1]), 0.9).tolist() == [1, 2]
+    assert uncorrelated(correlation, np.array([0.2, 0.5, 0.1]), 0.96).tolist() == [0, 1, 2]
+
+
+def test_the_information_criterion_matches_scikit_learns_ridge():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(200, 3))
+    tc = inputs @ [30, 20, 10] + random.normal(size=200)
+    misfit = 200 * np.log(np.mean((Ridge(1e-3).fit(inputs, tc).predict(inputs) - tc) ** 2))
+    expected = ((misfit + 2 * 4) + (misfit + np.log(200) * 4)) / 2
+    assert ridge_criterion(inputs, tc, held_out_masks(np.arange(200), 0)) == pytest.approx(expected, abs=0.5)
+
+
+@given(
+    st.lists(st.integers(0, 30), min_size=5).filter(lambda groups: len(set(groups)) >= 5), st.integers(0, 99)
+)
+def test_folds_keep_groups_whole(groups, seed):
+    folds = assign_folds(np.array(groups), seed)
+    assert set(folds) == set(range(5))
+    assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
+
+
+@pytest.mark.parametrize("level", [0.5, 0.9])
+def test_intervals_and_probabilities_are_calibrated(level):
+    random = np.random.default_rng(1)
+    predicted = random.uniform(100, 300, 20_000)
+    tc = predicted + np.sqrt(predicted) * random.normal(size=20_000)
+    calibration = Calibration.from_held_out(tc[:5000], predicted[:5000])
+    low, high = calibration.interval(predicted[5000:], level)
+    assert np.mean((low <= tc[5000:]) & (tc[5000:] <= high)) == pytest.approx(level, abs=0.02)
+    assert calibration.probability_above(np.array([225.0, 210]), 225) == pytest.approx([0.5, 0.15], abs=0.02)
+
+
+def test_support_flags():
+    support = Support.from_training(parse_formulas(["CaYH12", "LaH10", "YH3"]), np.array([200.0, 150, 20]))
+    cases = {
+        ("YCa3H24", 160): "pair seen near this pressure",
+        ("YCa3H24", 140): "elements seen",
+        ("LaYH12", 200): "elements seen",
+        ("CaYH40", 200): "hydrogen ratio outside the data",
+        ("CaYH12", 300): "pressure outside the data",
+        ("CaTiH18", 200): "element unseen",
+        ("CaYLaH18", 200): "not a binary or ternary hydride",
+        ("CaY", 200): "not a binary or ternary hydride",
+    }
+    formulas, pressures = zip(*cases, strict=True)
+    asked = parse_formulas(formulas)
+    assert support.flags(asked.numbers, asked.fractions, np.array(pressures)).tolist() == list(cases.values())
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        ([column[:10] for column in DATA], "there are 10"),
+        ((["YH6", "LaH10"] * 20, 100, range(40)), "5 systems"),
+        ((["MgB2", *DATA[0][1:]], *DATA[1:]), "Formula 1 .MgB2."),
+        ((*DATA[:2], DATA[2] * 0), "nothing to learn"),
+        ((*DATA[:2], DATA[2] * np.nan), "Row 1 has a Tc of nan"),
+        ((DATA[0], [1, 2], DATA[2]), "2 pressures"),
+    ],
+)
+def test_unusable_training_data_is_explained(data, words):
+    with pytest.raises(InputError, match=words):
+        HydrideEnsemble().fit(*data)
