@@ -19,7 +19,8 @@ import sys, time, numpy as np
 from pymatgen.core import Composition
 from matminer.featurizers.base import MultipleFeaturizer
 from matminer.featurizers.composition import ElementProperty, IonProperty, Stoichiometry, ValenceOrbital
-parts = [Stoichiometry(), ElementProperty.from_preset("magpie"), ValenceOrbital(props=["frac"]), IonProperty(fast=True)]
+parts = [Stoichiometry(), ElementProperty.from_preset("magpie")]
+parts += [ValenceOrbital(props=["frac"]), IonProperty(fast=True)]
 featurizer, formulas = MultipleFeaturizer(parts), sys.stdin.read().split()
 started = time.perf_counter()
 rows = [featurizer.featurize(Composition(formula)) for formula in formulas]
@@ -40,11 +41,13 @@ def main(peer_python: str) -> None:
     differing = ~np.isclose(featurize(formulas, "magpie"), expected, rtol=1e-6, atol=1e-12)
     odd = [formula for formula, row in zip(formulas, differing, strict=True) if row.any()]
     print(
-        f"{len(odd)} rows differ, {sum('D' in f.replace('Dy', '') for f in odd)} of them with deuterium: {odd[:20]}"
+        f"{len(odd)} rows differ, {sum('D' in f.replace('Dy', '') for f in odd)} "
+        f"of them with deuterium: {odd[:20]}"
     )
     for name in ("hamidieh", "magpie", "hydride"):
         print(
-            f"{name}, ten times as many: {best_seconds(lambda name=name: featurize(formulas * 10, name), 1):.2f} s"
+            f"{name}, ten times as many: "
+            f"{best_seconds(lambda name=name: featurize(formulas * 10, name), 1):.2f} s"
         )
 
 

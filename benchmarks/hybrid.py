@@ -1,4 +1,7 @@
-"""The hybrid against Hamidieh's XGBoost, both on all cores: ``python benchmarks/hybrid.py``. Needs the UCI data."""
+"""The hybrid against Hamidieh's XGBoost, both on all cores: ``python benchmarks/hybrid.py``.
+
+Needs the UCI data.
+"""
 
 from measuring import best_seconds, in_own_process, seconds
 from spline_cfr import rows

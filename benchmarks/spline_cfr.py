@@ -1,4 +1,7 @@
-"""Spln-CFR against five pyGAM fits of the same basis sizes: ``python benchmarks/spline_cfr.py``. Needs the UCI data."""
+"""Spln-CFR against five pyGAM fits of the same basis sizes: ``python benchmarks/spline_cfr.py``.
+
+Needs the UCI data.
+"""
 
 import functools
 import operator

@@ -1,6 +1,7 @@
 """One face for the three kinds of model, so that the Predict page and command treat them alike."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -22,7 +23,10 @@ LIQUID_NITROGEN_K = 77.0
 
 
 class Answerer(ABC):
-    """``units`` names the numeric inputs. ``threshold`` is the class limit: a default, unless ``is_classifier``."""
+    """``units`` names the numeric inputs.
+
+    ``threshold`` is the class limit: a default, unless ``is_classifier``.
+    """
 
     needs_formula = True
     is_classifier = False
@@ -37,7 +41,9 @@ class Answerer(ABC):
 
     @abstractmethod
     def answer(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
-        """Per row, ``probability`` and ``support``; and ``best``, ``low``, ``high`` and ``upper`` from a regressor."""
+        """Per row, ``probability`` and ``support``; and ``best``, ``low``, ``high`` and ``upper`` from
+        a regressor.
+        """
 
     def explain(self, query: Query, row: int) -> tuple[float, pd.Series]:
         """The average prediction, and what each feature adds to it for one row."""
@@ -147,14 +153,21 @@ class _Map(Answerer):
         self._map, self.threshold = fitted, fitted.threshold
         self.needs_formula, self.units = fitted.needs_formula, fitted.numeric_inputs
         self.typical, self.unit = dict.fromkeys(self.units, 0.0), ""
-        self.methods = f"Class probabilities for {fitted.class_names[1]} come from a QEG map. Axes: {fitted.axes.methods()}."
+        self.methods = (
+            f"Class probabilities for {fitted.class_names[1]} come from a QEG "
+            f"map. Axes: {fitted.axes.methods()}."
+        )
 
     def answer(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
         return self._map.score_query(query)
 
 
 def answerer_for(model: Any) -> Answerer:
-    kinds = {"Predictor": _Regressor, "HydrideEnsemble": _Hydrides, "ProbabilityMap": _Map}
+    kinds: dict[str, Callable[[Any], Answerer]] = {
+        "Predictor": _Regressor,
+        "HydrideEnsemble": _Hydrides,
+        "ProbabilityMap": _Map,
+    }
     if type(model).__name__ not in kinds:
         raise InputError(
             "This file holds no model that can predict. Download one from a page, or use fit --save."

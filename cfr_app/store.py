@@ -57,7 +57,8 @@ class Store:
             with suppress(OSError):
                 path.replace(path.with_suffix(".damaged"))
             raise StorageError(
-                f"The stored item {name} could not be read and was set aside; the rest of your work is intact. "
+                f"The stored item {name} could not be read and was set aside; "
+                "the rest of your work is intact. "
                 "Reload the page to go on."
             ) from error
 

@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
-
 from driving import ROOT, Dashboard, Server, assert_healthy
+from hypothesis import HealthCheck, settings
 
 settings.register_profile(
     "seeded",

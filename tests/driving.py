@@ -105,7 +105,8 @@ class Dashboard:
         self.page.wait_for_function(
             """() => document.querySelector('[data-test-script-state="notRunning"] h1')
                 && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
-                && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')].every(c => c.querySelector('.main-svg'))"""
+                && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
+                    .every(c => c.querySelector('.main-svg'))"""
         )
         errors = self.page.locator('[data-testid="stException"], [data-testid="stAlertContentError"]')
         assert allow_errors or not errors.count(), errors.all_inner_texts()

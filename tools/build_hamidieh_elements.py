@@ -47,7 +47,9 @@ def main() -> None:
         for z in range(1, 104)
         if z not in solved.index
     }
-    pd.concat([solved, pd.DataFrame.from_dict(added, orient="index")]).sort_index().to_csv(TABLE, index_label="Z")
+    pd.concat([solved, pd.DataFrame.from_dict(added, orient="index")]).sort_index().to_csv(
+        TABLE, index_label="Z"
+    )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,10 @@ from cfr_core.storage import save
 def main() -> None:
     dataset = load_dataset("bundled")
     model = HybridCFR().fit(dataset.matrix, dataset.target, dataset.groups)
-    note = "It trained on every row, all with Tc of 10 K or more; intervals were calibrated on held-out compounds."
+    note = (
+        "It trained on every row, all with Tc of 10 K or more; intervals "
+        "were calibrated on held-out compounds."
+    )
     predictor = Predictor.of(model, model.calibration_, dataset, np.arange(len(dataset)), note)
     save(predictor, EXAMPLES / "superconductors.tcmodel", "model")
 

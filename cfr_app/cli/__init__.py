@@ -1,4 +1,7 @@
-"""The ``tc-explorer`` command. Each subcommand imports the libraries only when it runs, so help is instant."""
+"""The ``tc-explorer`` command.
+
+Each subcommand imports the libraries only when it runs, so help is instant.
+"""
 
 import sys
 

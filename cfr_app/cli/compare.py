@@ -23,7 +23,8 @@ def compare(
         list[str] | None,
         typer.Option(
             "--protocol",
-            help="out-of-domain, random, unseen-compound, unseen-system, cluster or forward; repeat for more.",
+            help="out-of-domain, random, unseen-compound, unseen-system, cluster "
+            "or forward; repeat for more.",
         ),
     ] = None,
     runs: Annotated[int | None, typer.Option(help="Splits per test.")] = None,

@@ -86,7 +86,8 @@ def load_data(
     recipe = dataset.recipe
     inputs = ", ".join(filter(None, [recipe.formula, *recipe.columns[:12], "…" * (len(recipe.columns) > 12)]))
     say(
-        f"Predicting {recipe.target} from {inputs}: {len(dataset):,} rows used, {len(dataset.left_out):,} left out."
+        f"Predicting {recipe.target} from {inputs}: {len(dataset):,} rows used, "
+        f"{len(dataset.left_out):,} left out."
     )
     account_for(dataset.left_out)
     for note in dataset.notes:

@@ -1,6 +1,5 @@
 """``tc-explorer predict``."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -38,9 +37,7 @@ def predict(
     from cfr_core.tables import open_table
 
     answerer = bundled_answerer(model) if model in BUNDLED_MODELS else answerer_for(load(model, "model"))
-    is_file = len(inputs) == 1 and (
-        os.path.isfile(inputs[0]) or Path(inputs[0]).suffix.lower() in _TABLE_SUFFIXES
-    )  # noqa: PTH113
+    is_file = len(inputs) == 1 and _is_file(inputs[0])
     table = (
         open_table(inputs[0], sheet=sheet, decimal=decimal) if is_file else typed_formulas("\n".join(inputs))
     )
@@ -58,3 +55,9 @@ def predict(
         options.write_table(answers, output)
     else:
         options.show(answers)
+
+
+def _is_file(argument: str) -> bool:
+    """A mistyped file name should be reported as one, not as a bad formula."""
+    path = Path(argument)
+    return path.suffix.lower() in _TABLE_SUFFIXES or (len(argument) < 250 and path.is_file())

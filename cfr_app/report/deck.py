@@ -3,6 +3,7 @@
 import asyncio
 import io
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pandas as pd
@@ -50,7 +51,10 @@ def to_deck(report: Report) -> bytes:
             shown = entry.table.iloc[:_TABLE_ROWS, :_TABLE_COLUMNS]
             _add_table(slide, shown)
             if shown.shape != entry.table.shape:
-                caption += f" (Showing {len(shown)} of {len(entry.table):,} rows, {shown.shape[1]} of {entry.table.shape[1]} columns.)"
+                caption += (
+                    f" (Showing {len(shown)} of {len(entry.table):,} rows, {shown.shape[1]} "
+                    f"of {entry.table.shape[1]} columns.)"
+                )
         _add_text(slide, [caption], 1.05, 0.7, 16 if len(caption) < 230 else 12)
         slide.notes_slide.notes_text_frame.text = entry.methods
     for title, paragraphs in (("Methods", report.methods()), ("References", report.citations())):
@@ -77,10 +81,13 @@ def _pictures(entries: list[Entry]) -> list[bytes]:
             ]
 
     try:
-        return asyncio.run(draw()) if entries else []
+        # In its own thread, since the caller may be running an event loop, as a notebook does.
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(lambda: asyncio.run(draw())).result() if entries else []
     except (ChromeNotFoundError, BrowserDepsError, BrowserFailedError) as error:
         raise InputError(
-            "A deck needs Chrome or Chromium on the computer that runs Tc Explorer, and none could be started. "
+            "A deck needs Chrome or Chromium on the computer that runs Tc "
+            "Explorer, and none could be started. "
             "Install one, or set BROWSER_PATH to it. The HTML and zip exports work without."
         ) from error
 

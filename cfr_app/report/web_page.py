@@ -9,9 +9,13 @@ from cfr_core.figures.style import as_text
 
 _TABLE_ROWS = 200
 # Nothing in the file may reach the network, whatever its figures hold.
-_POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src "
+    "'unsafe-inline'; img-src data: blob:"
+)
 _STYLE = """
-body { font: 17px/1.5 Arial, sans-serif; color: #1c2733; max-width: 62rem; margin: 2.5rem auto; padding: 0 1.5rem; }
+body { font: 17px/1.5 Arial, sans-serif; color: #1c2733;
+       max-width: 62rem; margin: 2.5rem auto; padding: 0 1.5rem; }
 h1 { border-bottom: 4px solid #0072B2; padding-bottom: .4rem; }
 h2 { margin: 2.5rem 0 .2rem; font-size: 1.25rem; }
 section { break-inside: avoid; overflow-x: auto; }

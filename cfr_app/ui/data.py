@@ -76,7 +76,9 @@ def table_upload(
 
 
 def keep_public(name: str) -> None:
-    """Download a public data set if need be, with a progress bar, and store a copy with the visitor's work."""
+    """Download a public data set if need be, with a progress bar, and store a copy with the visitor's
+    work.
+    """
     bar = st.empty()
     public_table(
         name, lambda done, total: bar.progress(done / max(total, 1), f"Downloaded {done / 1e6:.1f} MB")
@@ -122,6 +124,9 @@ def current_dataset() -> Dataset:
 def dataset_line(dataset: Dataset) -> None:
     """Say which data the page is using, and lead to the Data page."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        summary = f"{dataset.name}: {len(dataset):,} rows, {dataset.features.shape[1]} features, {dataset.target_label}"
+        summary = (
+            f"{dataset.name}: {len(dataset):,} rows, {dataset.features.shape[1]} "
+            f"features, {dataset.target_label}"
+        )
         st.caption(literal(summary), width="content")
         link_to("data", "Change data")

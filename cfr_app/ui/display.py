@@ -50,7 +50,10 @@ def draw(figure: Figure, key: str, type_size: int | None = None, **chart: Any) -
 def show_figure(
     figure: Figure, title: str, caption: str, methods: str, *, key: str | None = None, **chart: Any
 ) -> Any:
-    """Texts are plain. ``methods`` goes into reports; ``chart`` (``on_select``, ...) to ``st.plotly_chart``."""
+    """Texts are plain.
+
+    ``methods`` goes into reports; ``chart`` (``on_select``, ...) to ``st.plotly_chart``.
+    """
     stem = file_stem(title)
     key = key or stem
     with st.container(key=f"figure-{key}", gap="xsmall"):

@@ -94,7 +94,8 @@ def choose_recipe(table: Table) -> Recipe:
                 f"{key}.duplicates",
                 "Duplicates",
                 {Duplicates.KEEP: "Keep all", Duplicates.AVERAGE: "Average if they agree"},
-                help="Copies of one compound are averaged when their SD is at most 5 K, and dropped otherwise.",
+                help="Copies of one compound are averaged when their SD is at "
+                "most 5 K, and dropped otherwise.",
             )
         usual = remembered(
             lambda: suggest_recipe(table, target=target, formula=formula or None).columns,
@@ -108,7 +109,8 @@ def choose_recipe(table: Table) -> Recipe:
             "Extra numeric columns" if formula else "Feature columns",
             [name for name in table.numeric_columns if name != target],
             usual,
-            help="Inputs such as pressure. Row numbers, ids and copies of the target are left out by default.",
+            help="Inputs such as pressure. Row numbers, ids and copies of the "
+            "target are left out by default.",
             placeholder="None",
         )
         nominal = bool(formula) and _choose_nominal(table, formula)

@@ -47,7 +47,8 @@ def _overview(dataset: Dataset) -> None:
     show_figure(
         target_histogram(dataset).update_layout(height=300),
         f"Distribution of {dataset.target_name}",
-        f"{len(dataset):,} rows from {low:.4g} to {f'{high:.4g} {dataset.unit}'.strip()}, with a median of {median:.4g}.",
+        f"{len(dataset):,} rows from {low:.4g} to {f'{high:.4g} {dataset.unit}'.strip()}, "
+        f"with a median of {median:.4g}.",
         dataset.methods(),
         key="histogram",
     )

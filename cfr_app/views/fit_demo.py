@@ -39,14 +39,16 @@ def show_demo(name: str) -> None:
         doing="Fitting",
     )
     methods = (
-        f"Spln-CFR was fitted to {samples} samples of {demo.name} with normal noise of SD {noise:g} (seed 0), with "
+        f"Spln-CFR was fitted to {samples} samples of {demo.name} with normal "
+        f"noise of SD {noise:g} (seed 0), with "
         f"{settings['knots']} knots per depth, λ {settings['lam']:g} and norm {settings['norm']:g}."
     )
     with right:
         show_figure(
             demo_curve(fit, depth),
             f"{demo.name} at depth {depth}",
-            f"The fit is within {fit.errors[depth]:.3g} (RMSE) of the true curve. In the shaded stretches there is "
+            f"The fit is within {fit.errors[depth]:.3g} (RMSE) of the true curve. "
+            "In the shaded stretches there is "
             "no data, and only the linear term carries on.",
             methods,
             key="demo",

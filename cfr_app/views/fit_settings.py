@@ -50,7 +50,8 @@ def choose_fraction(prefix: str) -> dict[str, Any]:
             NORMS,
             1000.0,
             format_func=short,
-            help="The target is divided by this. Smaller values bend the fraction more, down to the size of the errors.",
+            help="The target is divided by this. Smaller values bend the fraction "
+            "more, down to the size of the errors.",
         ),
     }
 
@@ -84,7 +85,8 @@ def choose_split(dataset: Dataset) -> tuple[Protocol, int]:
             "fit.split",
             "Hold out",
             splits,
-            help="A third of the rows. By default copies of one compound stay on one side; the paper's random split lets them leak.",
+            help="A third of the rows. By default copies of one compound stay on one side; "
+            "the paper's random split lets them leak.",
         )
         return protocol, controls.number(
             "fit.seed", "Seed", 0, 10**6, 0, help="Picks which rows are held out."

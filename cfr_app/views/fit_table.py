@@ -104,7 +104,8 @@ def _scores(fit: HoldoutFit) -> None:
     )
     if fit.bounded:
         st.caption(
-            f":material/info: For {fit.bounded} held-out rows the fraction left its training range and was held at the bound."
+            f":material/info: For {fit.bounded} held-out rows the fraction left its "
+            "training range and was held at the bound."
         )
 
 
@@ -128,7 +129,8 @@ def _accuracy(dataset: Dataset, fit: HoldoutFit) -> None:
 
 def _effects(dataset: Dataset, fit: HoldoutFit, key: str) -> None:
     def curve(name: str) -> tuple[np.ndarray, np.ndarray]:
-        values = np.linspace(*dataset.features[name].quantile([0.01, 0.99]), 60)
+        low, high = dataset.features[name].quantile([0.01, 0.99])
+        values = np.linspace(low, high, 60)
         return values, fit.predictor.effect(name, values)
 
     def by_correlation() -> list[str]:

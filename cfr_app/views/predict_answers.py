@@ -129,7 +129,10 @@ def show_list(asked: Asked) -> None:
             "predict.explained", "Explain", rows, help="The row whose prediction is taken apart.", width=300
         )
         base, shares = remembered(lambda: model.explain(query, row), "why", *inputs, row, doing="Explaining")
-        caption = "What each feature adds to the average prediction (Shapley values). They describe the model, not a cause."
+        caption = (
+            "What each feature adds to the average prediction (Shapley values). "
+            "They describe the model, not a cause."
+        )
         show_figure(
             contribution_waterfall(base, shares, model.title),
             f"Why {rows[row]}",

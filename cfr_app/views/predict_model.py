@@ -73,7 +73,8 @@ def choose_model() -> Asked:
                 st.rerun()
     if slot == _READY + "superconductors":
         st.caption(
-            "This model knows only superconductors with Tc ≥ 10 K: it says how high Tc would be, not whether a compound superconducts."
+            "This model knows only superconductors with Tc ≥ 10 K: it says how high Tc would "
+            "be, not whether a compound superconducts."
         )
     return Asked(model, key, level, threshold)
 

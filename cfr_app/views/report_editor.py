@@ -37,7 +37,8 @@ def edit_report() -> None:
     is_example = not report.entries
     if is_example:
         st.info(
-            "Use **Add to report** under any figure or table. Until then, here is an example from the saved UCI study."
+            "Use **Add to report** under any figure or table. Until then, here is "
+            "an example from the saved UCI study."
         )
         report = _example_report()
     title = st.text_input(

@@ -45,7 +45,8 @@ def show_study(result: StudyResult, is_example: bool) -> None:
         origin = "Saved example" if is_example else "Your study"
         st.caption(
             literal(
-                f"{origin}: {result.data_name}, medians of {result.settings.runs} runs. This test {protocol.meaning}."
+                f"{origin}: {result.data_name}, medians of {result.settings.runs} "
+                f"runs. This test {protocol.meaning}."
             )
         )
     if section == "Scores":
@@ -81,10 +82,16 @@ def _scores(result: StudyResult, protocol: Protocol, is_example: bool) -> None:
     if protocol.has_cut:
         left, right = st.columns(2)
         with left:
-            caption = "The paper's score. It rewards aiming high, as the constant and the other optimists (orange) show."
+            caption = (
+                "The paper's score. It rewards aiming high, as the constant and "
+                "the other optimists (orange) show."
+            )
             show_figure(picture(result, "rmse"), "Error beyond the cut", caption, result.methods)
         with right:
-            caption = "In a pool of held-out rows from both sides of the cut, optimism alone gains nothing. 1 is perfect."
+            caption = (
+                "In a pool of held-out rows from both sides of the cut, optimism "
+                "alone gains nothing. 1 is perfect."
+            )
             show_figure(
                 picture(result, "average_precision"),
                 "Finding the rows beyond the cut",
@@ -92,7 +99,10 @@ def _scores(result: StudyResult, protocol: Protocol, is_example: bool) -> None:
                 result.methods,
             )
         table = result.discovery_table(protocol)
-        caption = "Precision, recall and calls count predictions that pass the cut. Enrichment is the top hits over chance."
+        caption = (
+            "Precision, recall and calls count predictions that pass the cut. "
+            "Enrichment is the top hits over chance."
+        )
         show_table(table, "Mixed-pool scores", caption, result.methods, **_whole(table))
     else:
         show_figure(
@@ -154,7 +164,10 @@ def _significance(result: StudyResult, protocol: Protocol) -> None:
         effects = pd.DataFrame(
             {"Median gap": gaps.median(), "Runs lost (%)": 100 * (gaps > 0).mean()}
         ).reset_index(names="Model")
-        caption = f"Each model against {test.mean_ranks.index[0]}. Runs share rows, so trust these over the p-values."
+        caption = (
+            f"Each model against {test.mean_ranks.index[0]}. Runs share rows, "
+            "so trust these over the p-values."
+        )
         show_table(effects, "Size of the differences", caption, result.methods, **_whole(effects))
 
 
@@ -214,7 +227,10 @@ def _predictions(result: StudyResult, protocol: Protocol) -> None:
         )
     if len(run.kappa) > 1:
         kappa = run.kappa.rename(index=result.label, columns=result.label)
-        caption = "Cohen's kappa on which rows pass the cut, for models that call any: 0 is chance and 1 is full agreement."
+        caption = (
+            "Cohen's kappa on which rows pass the cut, for models that call any: "
+            "0 is chance and 1 is full agreement."
+        )
         show_figure(kappa_heatmap(kappa), "Agreement between models", caption, result.methods)
 
 
@@ -228,11 +244,15 @@ def _across_data_sets(protocol: Protocol) -> None:
     test = rank_test(errors)
     if test is None:
         st.info(
-            "Ranks need two data sets that share two models under this test. Run the study on another data set."
+            "Ranks need two data sets that share two models under this test. "
+            "Run the study on another data set."
         )
         return
     methods = " ".join(studies[name].methods for name in chosen)
-    caption = f"By median RMSE on {len(errors)} data sets (Friedman p = {test.p_value:.2g}), without the optimists. A bar joins models that cannot be told apart."
+    caption = (
+        f"By median RMSE on {len(errors)} data sets (Friedman p = {test.p_value:.2g}), "
+        "without the optimists. A bar joins models that cannot be told apart."
+    )
     show_figure(critical_difference_diagram(test), "Ranks across data sets", caption, methods)
     table = errors[test.mean_ranks.index].T.reset_index(names="Model")
     show_table(table, "Median RMSE by data set", "Each in its own target's unit.", methods, **_whole(table))

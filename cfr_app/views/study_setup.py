@@ -66,7 +66,8 @@ def _choose_settings(has_systems: bool) -> StudySettings:
         "study.preset",
         "Study",
         _PRESET_LABELS,
-        help="Quick takes about 30 s on the bundled data. The paper's set-up, with unscaled features, takes hours on the UCI data.",
+        help="Quick takes about 30 s on the bundled data. The paper's set-up, with unscaled "
+        "features, takes hours on the UCI data.",
         label_visibility="collapsed",
     )
     usual, key = asdict(PRESETS[preset]), f"study.{preset}"

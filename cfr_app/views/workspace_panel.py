@@ -24,7 +24,8 @@ def show_workspace() -> None:
     with left:
         st.subheader("Save or reopen", anchor=False)
         st.markdown(
-            "One file holds your data, choices, models, results and report, and gives the same numbers on another machine."
+            "One file holds your data, choices, models, results and report, and gives "
+            "the same numbers on another machine."
         )
         download("Save workspace", lambda: save_workspace(store), "workspace.tcx", type="primary")
         upload = controls.new_upload(
@@ -62,7 +63,8 @@ def _stored(store: Store) -> None:
         pd.DataFrame({"Item": list(sizes), "Size (kB)": [-(-size // 1024) for size in sizes.values()]})
     )
     st.caption(
-        f"The cache of all visitors together is kept under {cache_limit() / 2**20:,.0f} MB, oldest out first. Your work is never evicted."
+        f"The cache of all visitors together is kept under {cache_limit() / 2**20:,.0f} MB, "
+        "oldest out first. Your work is never evicted."
     )
     with st.container(horizontal=True):
         if st.button("Clear the cache", help="Finished results stay. An interrupted job would start over."):

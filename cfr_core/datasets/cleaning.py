@@ -162,7 +162,7 @@ def formula_notes(formulas: np.ndarray, compositions: Compositions, descriptors:
         notes.append(
             f"{count} formulas end in OY, read as oxygen and yttrium. Y may stand for an unknown amount."
         )
-    if count := np.count_nonzero(compositions.deuterium):
+    if count := int(np.count_nonzero(compositions.deuterium)):
         notes.append(
             f"{count} compounds hold D. It takes hydrogen's descriptors, but is never a duplicate of H."
         )

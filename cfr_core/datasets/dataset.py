@@ -92,7 +92,8 @@ class Dataset:
         if recipe.formula:
             steps.append(f"Formulas were described by {DESCRIPTOR_SETS[recipe.descriptors]} descriptors.")
         optional = {
-            f"Numeric columns used: {', '.join(recipe.columns[:20])}{', …' * (len(recipe.columns) > 20)}.": recipe.columns,
+            "Numeric columns used: "
+            f"{', '.join(recipe.columns[:20])}{', …' * (len(recipe.columns) > 20)}.": recipe.columns,
             "Unknown offsets such as O7-δ were read as the nominal amount.": recipe.nominal,
             f"Duplicates were averaged if their SD was at most {AGREEMENT_SD:g}, else dropped.": (
                 recipe.duplicates == Duplicates.AVERAGE

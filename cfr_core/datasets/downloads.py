@@ -10,7 +10,7 @@ import platformdirs
 
 from cfr_core.errors import DownloadError
 
-OnBytes = Callable[[int, int], None]
+OnBytes = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)

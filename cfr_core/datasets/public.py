@@ -76,7 +76,9 @@ def public_table(name: str, on_bytes: OnBytes | None = None) -> Table:
 
 
 def load_dataset(name: str = "bundled", **choices: Any) -> Dataset:
-    """A public data set under Recipe ``choices``: ``load_dataset("supercon", descriptors="magpie", **CLASSICAL)``."""
+    """A public data set under Recipe ``choices``: ``load_dataset("supercon", descriptors="magpie",
+    **CLASSICAL)``.
+    """
     table = public_table(name)
     return build_dataset(table, suggest_recipe(table, **choices))
 

@@ -56,4 +56,6 @@ def describe_feature(name: str) -> FeatureDescription:
 def filled_in_values(compositions: Compositions, descriptors: str) -> dict[str, list[str]]:
     """For each element present, the properties that its source lacks and a rule filled in."""
     table = element_table(descriptors).loc[np.setdiff1d(compositions.numbers, [0])]
-    return {element: filled.split() for element, filled in zip(table.element, table.filled, strict=True) if filled}
+    return {
+        element: filled.split() for element, filled in zip(table.element, table.filled, strict=True) if filled
+    }

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from cfr_core.compiled import kernel
-
 from cfr_core.formulas import Compositions
 
 # Exhaustive for any 12 elements; beyond that an unfinished search answers "no" instead of hanging.

@@ -38,7 +38,8 @@ def describe(column: str) -> tuple[str, str]:
     weighting = "weighted by atomic fraction" if statistic.startswith("wtd") else "each counted once"
     return (
         f"{PROPERTIES[name].capitalize()}, {_STATISTICS[statistic]}",
-        f"The {_STATISTICS[statistic.removeprefix('wtd_')]} of the elements' {PROPERTIES[name]}, {weighting}.",
+        f"The {_STATISTICS[statistic.removeprefix('wtd_')]} of the elements' "
+        f"{PROPERTIES[name]}, {weighting}.",
     )
 
 

@@ -35,7 +35,10 @@ _NORMS = (2, 3, 5, 7, 10)
 _DESCRIPTIONS = {
     "0-norm": ("Number of elements", "How many different elements the compound holds."),
     **{
-        f"{p}-norm": (f"Stoichiometry, {p}-norm", "Near 1 when one element dominates, lower for even mixtures.")
+        f"{p}-norm": (
+            f"Stoichiometry, {p}-norm",
+            "Near 1 when one element dominates, lower for even mixtures.",
+        )
         for p in _NORMS
     },
     **{
@@ -50,8 +53,14 @@ _DESCRIPTIONS = {
         )
         for shell in "spdf"
     },
-    "compound possible": ("Charge balance possible", "1 if one common oxidation state per element is neutral."),
-    "max ionic char": ("Ionic character, maximum", "Pauling's ionic character of the most ionic element pair."),
+    "compound possible": (
+        "Charge balance possible",
+        "1 if one common oxidation state per element is neutral.",
+    ),
+    "max ionic char": (
+        "Ionic character, maximum",
+        "Pauling's ionic character of the most ionic element pair.",
+    ),
     "avg ionic char": ("Ionic character, mean", "Pauling's ionic character of element pairs, by fraction."),
 }
 COLUMNS = tuple(_DESCRIPTIONS)

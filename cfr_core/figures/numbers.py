@@ -40,7 +40,9 @@ def _unmarked(text: Any) -> Any:
 
 
 def _array(trace: Any, name: str) -> np.ndarray | None:
-    values = trace[name] if name in trace else None
+    if name not in trace:
+        return None
+    values = trace[name]
     if isinstance(values, dict):  # Plotly's JSON packs arrays as base64
         flat = np.frombuffer(base64.b64decode(values["bdata"]), values["dtype"])
         return flat.reshape([int(size) for size in str(values.get("shape", -1)).split(",")])
@@ -57,7 +59,7 @@ def _trace_numbers(trace: Any) -> pd.DataFrame:
     if "z" in arrays and arrays["z"].ndim == 2:
         cells = arrays["z"]
         for axis, positions in zip("yx", np.indices(cells.shape), strict=True):
-            marks = arrays.get(axis)
+            marks: Any = arrays.get(axis)
             if marks is not None and marks.ndim == 1 and len(marks) == positions.max() + 2:
                 marks = (marks[1:] + marks[:-1]) / 2  # bin edges
             arrays[axis] = positions if marks is None else marks[positions] if marks.ndim == 1 else marks

@@ -87,7 +87,9 @@ def contribution_waterfall(base: float, shares: pd.Series, title: str) -> go.Fig
 
 
 def series_curve(x: np.ndarray, curve: pd.DataFrame, measured: pd.DataFrame | None, title: str) -> go.Figure:
-    """``curve`` has ``best`` and perhaps ``low`` and ``high``; ``measured`` has ``x``, ``formula`` and ``target``."""
+    """``curve`` has ``best`` and perhaps ``low`` and ``high``; ``measured`` has ``x``, ``formula`` and
+    ``target``.
+    """
     figure = go.Figure()
     if "low" in curve:
         edge = {"x": x, "mode": "lines", "line_width": 0, "hoverinfo": "skip"}

@@ -68,7 +68,7 @@ class Compositions:
 
     def contains(self, symbols: Iterable[str]) -> np.ndarray:
         """Whether each row holds any of the elements."""
-        return np.isin(self.numbers, [ATOMIC_NUMBERS[symbol] for symbol in symbols]).any(axis=1)
+        return np.isin(self.numbers, [ATOMIC_NUMBERS[symbol] for symbol in symbols]).sum(axis=1) > 0
 
     def element_fractions(self) -> np.ndarray:
         """Atomic fractions with a column per element, from H in column 0."""

@@ -133,7 +133,9 @@ def _dask_client(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('A scheduler needs the Dask extra: run pip install ".[dask]" in the project.') from error
+        raise InputError(
+            'A scheduler needs the Dask extra: run pip install ".[dask]" in the project.'
+        ) from error
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:

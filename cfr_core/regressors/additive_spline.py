@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
@@ -65,7 +66,7 @@ def fit_additive_spline(
     """Minimise squared error plus ``lam`` times the squared second differences of the coefficients."""
     offsets, intercept = _offsets(knots), float(target.mean())
     gram, moments = _normal_equations(columns, target - intercept, knots, offsets)
-    for start, stop in zip(offsets, offsets[1:], strict=False):
+    for start, stop in pairwise(offsets):
         differences = np.diff(np.eye(stop - start), 2, axis=0)
         gram[start:stop, start:stop] += lam * differences.T @ differences
     gram[np.diag_indices_from(gram)] += ridge

@@ -22,7 +22,8 @@ class Calibration:
         rank = math.ceil(level * (len(self.errors) + 1) - 1e-9)
         if rank > len(self.errors):
             raise InputError(
-                f"{len(self.errors)} held-out rows are too few for a {level:.0%} interval. Lower the level or add rows."
+                f"{len(self.errors)} held-out rows are too few for a {level:.0%} "
+                "interval. Lower the level or add rows."
             )
         return float(np.sort(np.abs(self.errors))[rank - 1])
 

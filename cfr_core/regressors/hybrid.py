@@ -136,5 +136,6 @@ def _calibration_folds(groups: np.ndarray, rng: np.random.Generator) -> list[np.
     fold_of_row = rng.permutation(members.max() + 1)[members] % _FOLDS
     sizes = np.cumsum(np.bincount(fold_of_row))
     return [
-        fold_of_row == fold for fold in range(min(np.searchsorted(sizes, _CALIBRATION_ROWS) + 1, len(sizes)))
+        fold_of_row == fold
+        for fold in range(min(int(np.searchsorted(sizes, _CALIBRATION_ROWS)) + 1, len(sizes)))
     ]

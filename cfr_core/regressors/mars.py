@@ -12,7 +12,9 @@ _KNOT_COST = 3.0
 
 
 class MARS(RegressorMixin, BaseEstimator):
-    """Hinges at ``n_knots`` quantiles of each feature, added greedily and pruned by cross-validation (GCV)."""
+    """Hinges at ``n_knots`` quantiles of each feature, added greedily and pruned by cross-validation
+    (GCV).
+    """
 
     def __init__(self, max_terms: int = 60, n_knots: int = 8) -> None:
         self.max_terms = max_terms

@@ -58,7 +58,7 @@ def add_spline(spans: np.ndarray, basis: np.ndarray, coefficients: np.ndarray, t
 
 @intrinsic
 def _add_outer_product(_: Any, total: Any, at: Any, basis: Any, one: Any, other: Any) -> Any:
-    """``total.flat[at:at + 16] += outer(rows[one], rows[other])`` for the rows of ``basis``, in vector registers.
+    """Add the outer product of two rows of ``basis`` to ``total[at:at + 16]``, in vector registers.
 
     Numba does not vectorise such a small block by itself, and this is the fit's innermost step.
     """
@@ -120,7 +120,7 @@ def add_normal_equations(
             for i in range(_TOGETHER):
                 other = min(first + i, last)
                 at = (i * stride + cell + spans[np.uint32(other), np.uint32(row)]) * _BLOCK
-                _add_outer_product(blocks, at, basis, feature * rows + row, other * rows + row)
+                _add_outer_product(blocks, at, basis, feature * rows + row, other * rows + row)  # type: ignore[call-arg]
         for other in range(first, min(first + _TOGETHER, len(spans))):
             for own in range(own_intervals):
                 for span in range(offsets[other + 1] - offsets[other] - 3):

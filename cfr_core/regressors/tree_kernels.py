@@ -4,6 +4,8 @@ A node tries a random threshold for every feature in one sweep over its rows, wh
 sweep per feature, as in scikit-learn, does not.
 """
 
+from typing import Any
+
 import numpy as np
 
 from cfr_core.compiled import kernel
@@ -16,7 +18,7 @@ _FAST = {"nnan", "ninf", "nsz", "arcp", "contract"}
 def grow_tree(
     X: np.ndarray, y: np.ndarray, rows: np.ndarray, noise: np.ndarray, share: float, min_split: int
 ) -> tuple[np.ndarray, ...]:
-    """Grow on ``rows``, which is reordered. Returns each node's feature, threshold, left child, mean and variance.
+    """Grow on ``rows``, reordering it. Returns the nodes' feature, threshold, left child, mean, variance.
 
     ``noise`` is a pool of uniform numbers; ``share`` of the features compete at a node.
     """
@@ -48,7 +50,8 @@ def grow_tree(
         for i in range(first + 1, last):
             row = np.uint32(rows[i])
             for f in range(width):
-                low[f], high[f] = min(low[f], X[row, f]), max(high[f], X[row, f])
+                x: Any = X[row, f]
+                low[f], high[f] = min(low[f], x), max(high[f], x)
         state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
         draws = (state >> np.uint64(33)) % np.uint64(len(noise) - 2 * width)
         for f in range(width):
@@ -104,7 +107,7 @@ def find_leaves(X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left:
                 node = np.uint32(left[node] + (X[row, np.uint16(feature[node])] > threshold[node]))
                 leaves[row], active[still] = node, row
                 still += np.uint32(feature[node] != LEAF)
-            count = still
+            count = int(still)
     return leaves
 
 

@@ -78,7 +78,11 @@ class Encoder:
                 return {"array": self._put(block), "dtype": value.dtype.str, "shape": value.shape}
             case np.ndarray():
                 cells = json.dumps(value.ravel().tolist(), default=np.generic.item)
-                return {"cells": self._put(cells.encode()), "shape": value.shape, "text": value.dtype.kind == "U"}
+                return {
+                    "cells": self._put(cells.encode()),
+                    "shape": value.shape,
+                    "text": value.dtype.kind == "U",
+                }
             case pd.Index():
                 return {"index": self.encode(value.to_numpy()), "name": self.encode(value.name)}
             case pd.Series():
@@ -86,7 +90,11 @@ class Encoder:
                 return {"series": [self.encode(part) for part in parts]}
             case pd.DataFrame():
                 columns = [self.encode(column.to_numpy()) for _, column in value.items()]
-                return {"frame": columns, "columns": self.encode(value.columns), "rows": self.encode(value.index)}
+                return {
+                    "frame": columns,
+                    "columns": self.encode(value.columns),
+                    "rows": self.encode(value.index),
+                }
         raise TypeError(f"{type(value).__name__} is not storable")
 
 

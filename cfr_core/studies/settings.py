@@ -60,7 +60,8 @@ class StudySettings:
         protocols = " ".join(f"{p.label} {p.meaning}." for p in self.protocols)
         cut = f" The cut sets aside the {'lowest' if self.low else 'highest'} {1 - self.cut:.0%} of targets."
         return (
-            f"Models compared: {', '.join(LABELS[model] for model in self.models)}, in {self.runs} runs with seeds "
+            f"Models compared: {', '.join(LABELS[model] for model in self.models)}, "
+            f"in {self.runs} runs with seeds "
             f"{self.seed} to {self.seed + self.runs - 1}; features were "
             f"{'standardised for the models that need it' if self.scaled else 'left unscaled'}. {protocols}"
             f"{cut * (Protocol.DOMAIN in self.protocols)}"

@@ -6,7 +6,8 @@ import unicodedata
 from cfr_core.tables.units import UNITS, split_unit
 
 _TC = re.compile(
-    r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma)|crit.*temp|temp.*crit|transition t|sprungtemp|критич|临界温度"
+    r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma)|crit.*temp|temp.*crit"
+    r"|transition t|sprungtemp|критич|临界温度"
 )
 _DERIVED = re.compile(r"(?:^| )(?:log\d*|ln|ratio|slope|dp|change|shift|diff|δ|delta)(?: |$)")
 _PRESSURE = re.compile("^p$|pressure|^press|druck|давление")

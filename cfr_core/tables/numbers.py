@@ -17,7 +17,8 @@ _SYMBOLS = str.maketrans(
     _FULL_WIDTH | dict.fromkeys("−–—", "-") | dict.fromkeys("\u00a0\u202f\u2009", " ") | {"’": "'"}
 )
 _CELL = re.compile(
-    r"(?P<digits>[-+]?(?:[0-9][0-9.,']*(?: [0-9]{3}(?![0-9])[0-9.,]*)*|[.,][0-9]+))(?:[eEdD](?P<power>[-+]?[0-9]+))?"
+    r"(?P<digits>[-+]?(?:[0-9][0-9.,']*(?: "
+    r"[0-9]{3}(?![0-9])[0-9.,]*)*|[.,][0-9]+))(?:[eEdD](?P<power>[-+]?[0-9]+))?"
     r"(?P<error>\([0-9]+\)| ?(?:±|\+/-) ?[0-9.,]+)?(?P<gap> *)(?P<unit>[A-Za-zµμ°º℃%Å][^\s0-9]*)?"
 )
 _BOUND = re.compile(r"(?:[<>≤≥~≈]=?|ca\.?|about|above|below) ?-?[0-9]")

@@ -13,8 +13,8 @@ from cfr_core.tables.delimited import decode, text_rows
 from cfr_core.tables.files import is_parquet, is_workbook, parquet_columns, sheet_rows
 from cfr_core.tables.layout import arrange, unique_names
 from cfr_core.tables.limits import check_bytes
-from cfr_core.tables.numbers import NumberColumn, decimal_marks, is_numeric, read_numbers, spread_sample
 from cfr_core.tables.names import header_unit, names_target, names_tc
+from cfr_core.tables.numbers import NumberColumn, decimal_marks, is_numeric, read_numbers, spread_sample
 
 
 @dataclass(frozen=True)
