@@ -39,7 +39,7 @@ _ALL_LEFT, _ALL_RIGHT, _FIRST_PRESSURE = -1, -2, -3
 
 def _aligned(size: int, dtype: type) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    spare = np.zeros(size + 64, dtype)
+    spare: np.ndarray = np.zeros(size + 64, dtype)
     return spare[-spare.ctypes.data % 64 // spare.itemsize :][:size]
 
 

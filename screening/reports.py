@@ -1,6 +1,7 @@
 """A user's table of hydrides, and the bundled example, as reports ready for curation."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -88,7 +89,6 @@ def _in_unit(table: Table, name: str, assumed: str, wanted: str) -> np.ndarray:
 
 
 def _method(text: str) -> str:
-    matches = [
-        method for method, words in zip(METHODS, _METHOD_WORDS, strict=False) if words.search(text.strip())
-    ]
+    text = unicodedata.normalize("NFKC", text).strip()
+    matches = [method for method, words in zip(METHODS, _METHOD_WORDS, strict=False) if words.search(text)]
     return matches[-1] if matches else METHODS[-1]

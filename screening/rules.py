@@ -56,7 +56,8 @@ class Rules:
 
     def pairs(self, pairs: np.ndarray, support: Support) -> np.ndarray:
         """Whether each row of two atomic numbers is admitted."""
-        admitted = ~np.isin(pairs, atomic_numbers(self.exclude)).any(axis=1)
+        admitted = np.ones(len(pairs), bool)
+        admitted &= ~np.isin(pairs, atomic_numbers(self.exclude)).any(axis=1)
         if self.include:
             admitted &= np.isin(pairs, atomic_numbers(self.include)).any(axis=1)
         if self.seen_elements:

@@ -8,13 +8,15 @@ nothing checks their bounds. numba's cache does not see edits here: touch kernel
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 TILE = 64  # points in a tile, one 64-bit word of a set
 TILES = 80  # words in a set: 4,851 points, padded to whole 512-bit vectors
 GROUP = 40  # tiles whose flags are handled in one word
 _LANES = 8
+
+# Untyped, since callers do not pass the typing context that each definition takes first.
+intrinsic: Any = extending.intrinsic
 
 _WORD, _INT = ir.IntType(64), ir.IntType(32)
 _WORDS = ir.VectorType(_WORD, _LANES)

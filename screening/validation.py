@@ -131,5 +131,5 @@ def _coverage(tc: np.ndarray, predicted: np.ndarray, masks: list[np.ndarray]) ->
     inside = 0
     for held in masks:
         low, high = Calibration.from_held_out(tc[~held], predicted[~held]).interval(predicted[held])
-        inside += np.count_nonzero((low <= tc[held]) & (tc[held] <= high))
+        inside += int(np.sum((low <= tc[held]) & (tc[held] <= high)))
     return inside / len(tc)

@@ -117,10 +117,10 @@ def _framed(figure: go.Figure, triangle: Triangle, bottom: int) -> go.Figure:
                 "yanchor": "top",
             },
         ]
-    margin = side / 14
+    margin = side / 11
     return figure.update_layout(
         shapes=[outline],
-        annotations=[note | {"showarrow": False} for note in notes],
+        annotations=[note | {"showarrow": False, "yshift": -5 * (note["y"] == bottom)} for note in notes],
         xaxis={"visible": False, "range": [left - margin, right + margin], "constrain": "domain"},
         yaxis={
             "visible": False,
@@ -148,7 +148,7 @@ def tc_against_pressure(
                 y=curve["low"],
                 name="90% interval",
                 fill="tonexty",
-                fillcolor=translucent(BLUE, 0.2),
+                fillcolor=translucent(BLUE, 0.25),
                 **edge,
             ),
             go.Scatter(

@@ -35,7 +35,7 @@ def test_method_outranks_tc_and_every_other_row_is_accounted_for():
             "formula,P (GPa),Tc,method\n"
             "LaH10,170,286,Eliashberg\nH20La2,170.04,250,Expt\nLaH10,170,300,Allen-Dynes\nLaD10,170,180,exp\n"
             "YH6,100,260,McMillan\nYH6,100,240,Migdal-Eliashberg\nYH6,100,245,eliashberg\nYH6,100,290,\n"
-            "(La0.5Y0.5)H10,180,253,measured\nMgB2,0,39,\nH2,500,300,\nLaYCeH30,1,1,\nCaH6,1500,200,\n"
+            "(La0.5Y0.5)H10,180,253,ｍｅａｓｕｒｅｄ\nMgB2,0,39,\nH2,500,300,\nLaYCeH30,1,1,\nCaH6,1500,200,\n"
             "CaH6,150,<20,\nCaHx,150,20,\n"
         )
     )
