@@ -10,6 +10,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "cfr_app"]
+# On a busy machine the page still looks idle for a while after it has asked the server to run.
+_NOTE_REQUESTS = """
+window.answerDue = 0;
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (data) { window.answerDue = Date.now() + 4000; send.call(this, data); };
+new MutationObserver(() => { window.answerDue = Date.now() + 100; })
+    .observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
+"""
 
 
 def run_command(*arguments, check=True, **keywords):
@@ -82,11 +90,12 @@ class Dashboard:
         self.context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
-        self.context.set_default_timeout(120_000)
+        self.context.set_default_timeout(60_000)
         self.context.route(
             lambda address: not address.startswith(("http://127.0.0.1", "blob:", "data:", "file:")),
             self._refuse,
         )
+        self.context.add_init_script(_NOTE_REQUESTS)
         self.outside_requests = []
         self.page = self.context.new_page()
 
@@ -103,7 +112,8 @@ class Dashboard:
     def settle(self, allow_errors=False):
         self.page.wait_for_timeout(350)  # widgets send their value after a short delay
         self.page.wait_for_function(
-            """() => document.querySelector('[data-test-script-state="notRunning"] h1')
+            """() => Date.now() > window.answerDue
+                && document.querySelector('[data-test-script-state="notRunning"] h1')
                 && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
                 && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
                     .every(c => c.querySelector('.main-svg'))"""
