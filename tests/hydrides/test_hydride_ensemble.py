@@ -8,7 +8,7 @@ from cfr_core import storage
 from cfr_core.errors import InputError, StorageError
 from cfr_core.formulas import parse_formulas
 from cfr_core.parallel import Runner
-from screening import HydrideEnsemble, compare_models, curate, curated_hydrides, example_reports
+from screening import HydrideEnsemble, compare_models, curate, curated_hydrides, example_reports, run_campaign
 from screening.calibration import Calibration
 from screening.filtering import ridge_criterion, uncorrelated
 from screening.folds import assign_folds, held_out_masks
@@ -22,8 +22,25 @@ DATA = ROWS.formula, ROWS.pressure_gpa, ROWS.tc_k
 
 
 @pytest.fixture(scope="module")
-def ensemble():
-    return HydrideEnsemble(2, physical_features=False).fit(*DATA, runner=Runner(workers=1))
+def campaign():
+    untrained = HydrideEnsemble(2, trials=2, physical_features=False)
+    return run_campaign(ROWS, "example", untrained, [150], runner=Runner(workers=1))
+
+
+@pytest.fixture(scope="module")
+def ensemble(campaign):
+    return campaign.ensemble
+
+
+def test_a_campaign_screens_every_pair_and_survives_saving(campaign):
+    reopened = storage.loads(storage.dumps(campaign, "screen"), "screen")
+    best = reopened.screen.best()
+    assert len(best) == 3916
+    sample = best[::200]
+    np.testing.assert_allclose(sample["mean"], campaign.ensemble.predict(sample.formula, 150), atol=0.01)
+    assert all(
+        key[2] == 150 and reopened.triangle(*key) is saved for key, saved in reopened.triangles.items()
+    )
 
 
 def test_training_fits_its_rows_and_reports_harder_held_out_errors(ensemble):
