@@ -26,6 +26,8 @@ from screening.validation import UNSEEN_SYSTEM, validate
 MAX_MEMBERS = 100
 _ROWS_PER_BATCH = 8192
 
+Formulas = Iterable[str] | Compositions
+
 
 @storage.storable
 class HydrideEnsemble:
@@ -125,11 +127,22 @@ class HydrideEnsemble:
         compositions = parse_formulas(rows["formula"])
         return self.training_digest_ == _rows_digest(compositions, rows["pressure_gpa"], rows["tc_k"])
 
-    def features(self, formulas: Iterable[str], pressures: ArrayLike) -> np.ndarray:
+    def methods(self) -> str:
+        """A paragraph for reports, from the real settings."""
+        tuning = f"{self.trials} Bayesian trials each" if self.trials else "fixed settings"
+        added = " and added physical features" if self.physical_features else ""
+        return (
+            f"Tc is the mean of {len(self.members)} XGBoost models ({tuning}, seed {self.random_state}) "
+            f"trained on {len(self.calibration_.errors):,} rows (checksum {self.training_digest_[:12]}), "
+            f"with the hydride descriptors of Tokuyama et al.{added}. Intervals were calibrated on "
+            "held-out chemical systems. Stability was not assessed."
+        )
+
+    def features(self, formulas: Formulas, pressures: ArrayLike) -> np.ndarray:
         """Unscaled float32 inputs: the paper's 220 descriptors, pressure, then the physical features."""
         return feature_matrix(*_parsed(formulas, pressures))
 
-    def estimate(self, formulas: Iterable[str], pressures: ArrayLike, level: float = 0.9) -> pd.DataFrame:
+    def estimate(self, formulas: Formulas, pressures: ArrayLike, level: float = 0.9) -> pd.DataFrame:
         """Everything about each compound in one pass: mean, std, lower_ci, low, high and support."""
         members = self.members
         compositions, pressures = _parsed(formulas, pressures)
@@ -152,32 +165,30 @@ class HydrideEnsemble:
             }
         )
 
-    def predict(self, formulas: Iterable[str], pressures: ArrayLike) -> np.ndarray:
+    def predict(self, formulas: Formulas, pressures: ArrayLike) -> np.ndarray:
         """The members' mean Tc in K, never below 0."""
         return self.estimate(formulas, pressures)["mean"].to_numpy(copy=True)
 
     def predict_interval(
-        self, formulas: Iterable[str], pressures: ArrayLike, level: float = 0.9
+        self, formulas: Formulas, pressures: ArrayLike, level: float = 0.9
     ) -> tuple[np.ndarray, np.ndarray]:
         estimates = self.estimate(formulas, pressures, level)
         return estimates["low"].to_numpy(copy=True), estimates["high"].to_numpy(copy=True)
 
-    def probability_above(
-        self, formulas: Iterable[str], pressures: ArrayLike, threshold: float
-    ) -> np.ndarray:
+    def probability_above(self, formulas: Formulas, pressures: ArrayLike, threshold: float) -> np.ndarray:
         predicted = self.predict(formulas, pressures)
         return self.calibration_.probability_above(predicted, threshold)
 
-    def support(self, formulas: Iterable[str], pressures: ArrayLike) -> np.ndarray:
+    def support(self, formulas: Formulas, pressures: ArrayLike) -> np.ndarray:
         """A flag for each compound; ``screening.support`` names them."""
         compositions, pressures = _parsed(formulas, pressures)
         return self.support_.flags(compositions.numbers, compositions.fractions, pressures)
 
-    def contributions(self, formula: str, pressure: float) -> tuple[float, pd.Series]:
+    def contributions(self, formula: str | Compositions, pressure: float) -> tuple[float, pd.Series]:
         """A base value and each used feature's SHAP value in K; together they make the members' mean."""
         import xgboost
 
-        features = self.features([formula], pressure)
+        features = self.features(formula, pressure)
         totals = np.zeros(len(FEATURE_NAMES) + 1)
         for member in self.members:
             matrix = xgboost.DMatrix(features[:, member.columns], nthread=1)
@@ -187,8 +198,8 @@ class HydrideEnsemble:
         return float(totals[-1]), values[values != 0]
 
 
-def _parsed(formulas: Iterable[str], pressures: ArrayLike) -> tuple[Compositions, np.ndarray]:
-    compositions = parse_formulas(formulas)
+def _parsed(formulas: Formulas, pressures: ArrayLike) -> tuple[Compositions, np.ndarray]:
+    compositions = formulas if isinstance(formulas, Compositions) else parse_formulas(formulas)
     return compositions, checked_pressures(pressures, len(compositions))
 
 

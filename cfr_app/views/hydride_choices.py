@@ -42,13 +42,9 @@ class Chosen:
 
     @property
     def methods(self) -> str:
-        ensemble = self.campaign.ensemble
-        added = " and added physical features" if ensemble.physical_features else ""
         return (
-            f"{self.summary} Seed {ensemble.random_state}, data checksum {ensemble.training_digest_[:12]}. "
-            f"Inputs were the hydride descriptors of Tokuyama et al.{added}. Compositions in 1% steps were "
-            "ranked by the lower 95% confidence limit of the models' mean; 90% intervals were calibrated on "
-            "held-out chemical systems. Stability was not assessed."
+            f"{self.campaign.ensemble.methods()} The rows came from {self.campaign.data_name}. "
+            "Compositions in 1% steps were ranked by the lower 95% confidence limit of the models' mean."
         )
 
     def best(self, rules: Rules, pressure: float) -> pd.DataFrame:

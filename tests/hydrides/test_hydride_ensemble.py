@@ -48,6 +48,7 @@ def test_training_fits_its_rows_and_reports_harder_held_out_errors(ensemble):
     assert fitted < ROWS.tc_k.std() / 4 < ensemble.validation_.scores.rmse.min()
     assert all(220 in member.columns and member.columns.max() == 220 for member in ensemble.members)
     assert ensemble.importance_[["gain", "weight", "cover"]].sum().tolist() == pytest.approx([1, 1, 1])
+    assert f"(2 Bayesian trials each, seed 0) trained on {len(ROWS)} rows" in ensemble.methods()
     assert ensemble.was_trained_on(ROWS)
     assert not ensemble.was_trained_on(ROWS.assign(tc_k=ROWS.tc_k + 1))
 
@@ -66,7 +67,7 @@ def test_a_saved_ensemble_predicts_the_same(ensemble, tmp_path):
 
 def test_contributions_add_up_to_the_prediction(ensemble):
     base, values = ensemble.contributions("YH9", 200)
-    assert base + values.sum() == pytest.approx(ensemble.predict(["YH9"], 200)[0], abs=0.01)
+    assert base + values.sum() == pytest.approx(ensemble.predict(parse_formulas(["YH9"]), 200)[0], abs=0.01)
 
 
 def test_held_out_targets_never_reach_filter_or_model(ensemble):
