@@ -102,6 +102,10 @@ def _scores(fit: HoldoutFit) -> None:
             for name in scores
         ],
     )
+    if own["rmse"] > linear["rmse"] * 1.02:
+        st.caption(
+            ":material/info: The linear baseline does better here. Try a lower depth, a larger λ or the other model."
+        )
     if fit.bounded:
         st.caption(
             f":material/info: For {fit.bounded} held-out rows the fraction left its "

@@ -7,11 +7,14 @@ import numpy as np
 
 from cfr_core.parallel import thread_map
 from cfr_core.regressors.additive_spline import RIDGE, AdditiveSpline, fit_additive_spline
+from cfr_core.regressors.linear_term import distinct_cases, fit_linear_term
 from cfr_core.storage import storable
 
 _KNOT_TIE = 1e-9
 _TAIL_SLACK = 0.1
-_ROWS_PER_FEATURE = 3
+_REACH = 100.0
+_NEARLY_CONSTANT = 0.9
+_CASES_PER_FEATURE = 3
 _PREDICTION_ROWS = 8192
 
 
@@ -29,17 +32,21 @@ class Level:
 @storable
 @dataclass(frozen=True)
 class ContinuedFraction:
-    """``norm * (g0 - C0 + 1 / (g1 - C1 + 1 / ...))`` on features scaled by ``origin`` and ``span``."""
+    """``norm * (g0 - C0 + 1 / (g1 - C1 + 1 / ...))`` on features scaled by ``origin`` and ``span``.
+
+    The linear term follows each feature for ``reach`` spans beyond its training range.
+    """
 
     origin: np.ndarray
     span: np.ndarray
+    reach: np.ndarray
     slopes: np.ndarray
     intercept: float
     norm: float
     levels: tuple[Level, ...] = ()
 
     def scaled_columns(self, X: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(((X - self.origin) / self.span).T)
+        return np.ascontiguousarray(np.clip((X - self.origin) / self.span, -self.reach, 1 + self.reach).T)
 
     def linear_term(self, columns: np.ndarray) -> np.ndarray:
         # einsum, unlike BLAS, gives a row the same digits whatever rows or threads come with it.
@@ -78,25 +85,6 @@ def _with_knots(knots: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     return merged[1:][np.diff(merged) > _KNOT_TIE]
 
 
-def _fit_linear(columns: np.ndarray, target: np.ndarray, scarce: bool) -> tuple[np.ndarray, float]:
-    """Least squares; with scarce rows, ridge regression tuned by generalised cross-validation."""
-    centre = columns.mean(axis=1)
-    centred, deviations = columns - centre[:, None], target - target.mean()
-    variances, directions = np.linalg.eigh(centred @ centred.T)
-    real = variances > 1e-11 * variances[-1]
-    variances, directions = variances[real], directions[:, real]
-    moments, ridge = directions.T @ (centred @ deviations), 0.0
-    if scarce:
-        ridges = np.logspace(-3, 3, 25)[:, None]
-        kept = variances / (variances + ridges)
-        errors = deviations @ deviations - (kept * (2 - kept) * moments**2 / variances).sum(axis=1)
-        # The factor 1.4 is the usual guard against this criterion's taste for interpolation.
-        freedom = np.maximum(len(target) - 1 - 1.4 * kept.sum(axis=1), 1e-9)
-        ridge = ridges[np.argmin(errors / freedom**2), 0]
-    slopes = directions @ (moments / (variances + ridge))
-    return slopes, float(target.mean() - slopes @ centre)
-
-
 def grow_fraction(
     X: np.ndarray, y: np.ndarray, knots_per_depth: int, lam: float, norm: float
 ) -> Iterator[ContinuedFraction]:
@@ -104,11 +92,16 @@ def grow_fraction(
     origin, span = X.min(axis=0), np.ptp(X, axis=0)
     # An infinite span maps a constant feature, and its rounding noise, to zero.
     span = np.where(span > 1e-12 * np.abs(origin), span, np.inf)
-    fraction = ContinuedFraction(origin, span, np.zeros(len(span)), 0.0, float(norm))
+    # A feature that is the same in nearly all rows, like a trace of one element, has no trend to follow.
+    at_ends = np.maximum((X == origin).mean(axis=0), (X == X.max(axis=0)).mean(axis=0))
+    reach = np.where(at_ends > _NEARLY_CONSTANT, 0, _REACH)
+    fraction = ContinuedFraction(origin, span, reach, np.zeros(len(span)), 0.0, float(norm))
     columns, target = fraction.scaled_columns(X), y / norm
-    scarce = len(y) < _ROWS_PER_FEATURE * len(columns)
-    slopes, intercept = _fit_linear(columns, target, scarce)
-    fraction = replace(fraction, slopes=slopes, intercept=intercept)
+    cases = distinct_cases(columns)
+    scarce = cases.max() < _CASES_PER_FEATURE * len(columns)
+    slopes, intercept = fit_linear_term(columns, target, cases)
+    reach = np.minimum(reach, 1) if scarce else reach
+    fraction = replace(fraction, reach=reach, slopes=slopes, intercept=intercept)
     residuals = target - fraction.linear_term(columns)
     knots = [np.empty(0)] * len(columns)
     while True:

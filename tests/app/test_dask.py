@@ -7,7 +7,7 @@ from cfr_core.datasets import load_dataset
 from cfr_core.parallel import Runner
 from cfr_core.studies.settings import StudySettings
 from cfr_core.studies.study import run_study
-from screening import HydrideEnsemble, compare_models, example_reports, screen
+from screening import HydrideEnsemble, compare_models, curate, example_reports, screen
 
 distributed = pytest.importorskip("distributed")
 
@@ -39,7 +39,7 @@ def test_a_study_gives_the_same_numbers_when_a_worker_is_killed(cluster):
 
 
 def test_hydride_work_gives_the_same_numbers(cluster):
-    rows = example_reports().rows.iloc[::2]
+    rows = curate(example_reports()).rows.iloc[::2]
     columns = rows["formula"], rows["pressure_gpa"], rows["tc_k"]
     results = []
     for runner in (Runner(scheduler=cluster.scheduler_address), Runner(workers=1)):
@@ -47,7 +47,7 @@ def test_hydride_work_gives_the_same_numbers(cluster):
         results.append(
             (
                 screen(ensemble, (200,), ["Ca", "Y", "La"], runner=runner),
-                compare_models(*columns, runner=runner),
+                compare_models(*columns, trials=0, runner=runner),
             )
         )
     for remote, local in zip(*results, strict=True):

@@ -78,7 +78,7 @@ def test_choices_survive_a_page_change_and_plot_options_never_refit(open_page, m
 def test_the_classical_preset_filters_the_data_everywhere(open_page):
     app = open_page("data")
     rows = next(button for button in app.button if "Classical" in button.label).click().run().metric[0].value
-    assert 100 < int(rows) < 1000
+    assert rows == r"1\,074"
     assert any(f"{rows} rows" in caption.value for caption in go(app, "fit").caption)
 
 

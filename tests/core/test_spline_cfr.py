@@ -11,10 +11,12 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from cfr_app.views.fit_settings import LAMBDAS, MAX_DEPTH, NORMS
 from cfr_core import InputError, SplineCFR
-from cfr_core.datasets import load_dataset
+from cfr_core.datasets import build_dataset, load_dataset, suggest_recipe
 from cfr_core.parallel import thread_budget
 from cfr_core.studies.demos import DEMOS, fit_demo
+from cfr_core.studies.holdout import fit_holdout
 from cfr_core.studies.protocols import Protocol, make_split
+from cfr_core.tables import open_table
 
 
 def sample(rows, features, seed=0):
@@ -124,6 +126,15 @@ def test_the_targets_unit_hardly_matters(scale):
     assert SplineCFR().fit(X[:300], scale * y[:300]).score(X[300:], scale * y[300:]) > 0.98
 
 
+def test_a_trace_in_one_training_row_gives_no_spike():
+    X, y = sample(300, 3)
+    trace = np.r_[1e-6, np.zeros(299)]
+    assert (
+        np.abs(SplineCFR().fit(np.c_[X, trace], y).predict(np.c_[X, np.ones(300)])).max()
+        < 2 * np.abs(y).max()
+    )
+
+
 def test_awkward_features_give_a_sound_fit():
     X, y = sample(260, 40)
     X = np.c_[X, X[:, :3], np.ones(len(X))]
@@ -151,3 +162,11 @@ def test_uci_errors_with_the_papers_settings(shared_data):
             )
             errors.append(np.sqrt(np.mean((predicted - data.target[test]) ** 2)))
         assert np.median(errors) <= limit
+
+
+@pytest.mark.parametrize("descriptors", ["hamidieh", "magpie", "hydride"])
+def test_few_compounds_at_many_pressures_give_no_wild_prediction(shared_data, descriptors):
+    table = open_table(shared_data / "hydrides/tc.csv")
+    data = build_dataset(table, suggest_recipe(table, descriptors=descriptors))
+    for seed in range(4):
+        assert fit_holdout(data, SplineCFR(), seed=seed).scores["rmse"].max() < 2 * data.target.std()
