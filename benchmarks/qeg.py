@@ -16,6 +16,7 @@ from scipy.optimize import minimize
 from scipy.special import xlogy
 
 from cfr_core.datasets import Dataset
+from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.qeg import (
     MapSettings,
     MixedFeatures,
@@ -25,7 +26,6 @@ from cfr_core.qeg import (
     rank_features,
     suggest_axes,
 )
-from cfr_core.qeg.blas import one_blas_thread
 from cfr_core.qeg.classes import PAPER_THRESHOLD
 from cfr_core.qeg.maxent import max_entropy_log_grid, moment_basis
 from cfr_core.qeg.paper import paper_dataset, paper_map

@@ -68,11 +68,11 @@ def showing_errors() -> Iterator[None]:
 
 @contextmanager
 def page(title: str, lead: str) -> Iterator[None]:
-    # A direct link on a freshly started server runs the page's script without app.py. Declaring the
-    # navigation ends that. Without the rerun, widgets would get other ids and lose their first input.
-    if not _has_navigation.get():
-        navigation()
-        st.rerun()
+    # A direct link on a freshly started server runs the page's script without app.py. The page is
+    # then run again through the navigation, or its widgets would get other ids and lose their first input.
+    if not _has_navigation.get() and (asked := navigation()).title == title:
+        asked.run()
+        st.stop()
     _has_navigation.set(False)
     st.html(ASSETS / "app.css")
     with st.container(key="scripts"):

@@ -104,7 +104,8 @@ def _scores(fit: HoldoutFit) -> None:
     )
     if own["rmse"] > linear["rmse"] * 1.02:
         st.caption(
-            ":material/info: The linear baseline does better here. Try a lower depth, a larger λ or the other model."
+            ":material/info: The linear baseline does better here. Try a lower "
+            "depth, a larger λ or the other model."
         )
     if fit.bounded:
         st.caption(

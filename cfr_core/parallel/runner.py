@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -96,22 +96,19 @@ class Runner:
     ) -> Iterator[tuple[int, Result]]:
         if not pending:
             return
-        from joblib import Parallel, delayed, parallel_config
+        from joblib import Parallel, delayed
 
         cores = self.workers or thread_count()
         workers = min(cores, len(pending))
         share, locks = cores // workers, self.core_locks
-        with ExitStack() as stack:
+        with _dask_client(self.scheduler) if self.scheduler else nullcontext():
             if self.scheduler:
-                stack.enter_context(_dask_client(self.scheduler))
-                stack.enter_context(parallel_config("dask", n_jobs=-1))
-                share, locks = 1, None
-            elif threads or workers == 1:
-                stack.enter_context(parallel_config("threading", n_jobs=workers))
+                backend, workers, share, locks = "dask", -1, 1, None
             else:
-                stack.enter_context(parallel_config("loky", n_jobs=workers, inner_max_num_threads=share))
+                backend = "threading" if threads or workers == 1 else "loky"
             # No memory maps: they are read-only, which would make numba compile every kernel twice.
-            yield from Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)(
+            pool = Parallel(workers, backend, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+            yield from pool(
                 delayed(_run_piece)(index, function, items[index], share, locks, cores) for index in pending
             )
 
@@ -119,7 +116,11 @@ class Runner:
 def _run_piece(
     index: int, function: Callable[..., Result], arguments: tuple, share: int, locks: Path | None, cores: int
 ) -> tuple[int, Result]:
+    from joblib import parallel_config
+
     with ExitStack() as stack:
+        # Otherwise scikit-learn, inside a piece, would spread itself over the same workers again.
+        stack.enter_context(parallel_config("threading", n_jobs=1))
         if locks:
             from cfr_core.parallel.cores import hold_slots
 

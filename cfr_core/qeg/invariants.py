@@ -15,7 +15,7 @@ import pandas as pd
 from cfr_core.descriptors import describe_feature
 from cfr_core.errors import InputError
 from cfr_core.parallel import Runner
-from cfr_core.qeg.blas import one_blas_thread
+from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.qeg.checks import require_whole
 from cfr_core.storage import storable
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from cfr_core.errors import NumericsWarning
-from cfr_core.qeg.blas import one_blas_thread
+from cfr_core.parallel.blas import one_blas_thread
 
 _AIM = 1e-10
 _ACCEPTED_MISMATCH = 1e-8

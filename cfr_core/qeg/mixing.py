@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cfr_core.errors import InputError
-from cfr_core.qeg.blas import one_blas_thread
+from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.qeg.checks import require_choice, require_whole
 from cfr_core.qeg.distances import DISTANCES
 from cfr_core.qeg.gaussian_classes import class_members

@@ -93,7 +93,7 @@ def grow_fraction(
     # An infinite span maps a constant feature, and its rounding noise, to zero.
     span = np.where(span > 1e-12 * np.abs(origin), span, np.inf)
     # A feature that is the same in nearly all rows, like a trace of one element, has no trend to follow.
-    at_ends = np.maximum((X == origin).mean(axis=0), (X == X.max(axis=0)).mean(axis=0))
+    at_ends = np.maximum((origin == X).mean(axis=0), (X.max(axis=0) == X).mean(axis=0))
     reach = np.where(at_ends > _NEARLY_CONSTANT, 0, _REACH)
     fraction = ContinuedFraction(origin, span, reach, np.zeros(len(span)), 0.0, float(norm))
     columns, target = fraction.scaled_columns(X), y / norm

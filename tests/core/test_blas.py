@@ -1,6 +1,6 @@
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from cfr_core.qeg.blas import one_blas_thread
+from cfr_core.parallel.blas import one_blas_thread
 
 
 def blas_threads():
