@@ -23,7 +23,9 @@ def dashboard(
     from streamlit.web.cli import main as streamlit
 
     from cfr_app.locations import SITE
+    from cfr_app.warm_up import preload_first_page
 
+    preload_first_page()
     if scheduler:
         os.environ["TC_EXPLORER_SCHEDULER"] = scheduler
     flags = [

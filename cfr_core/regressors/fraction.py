@@ -7,7 +7,7 @@ import numpy as np
 
 from cfr_core.parallel import thread_map
 from cfr_core.regressors.additive_spline import RIDGE, AdditiveSpline, fit_additive_spline
-from cfr_core.regressors.linear_term import distinct_cases, fit_linear_term
+from cfr_core.regressors.linear_term import distinct_cases, fingerprints, fit_linear_term
 from cfr_core.storage import storable
 
 _KNOT_TIE = 1e-9
@@ -73,11 +73,14 @@ class ContinuedFraction:
         return self.combine(self.terms(X))[0]
 
 
-def select_knot_rows(residuals: np.ndarray, count: int) -> list[int]:
-    """Rows by falling absolute residual, skipping any whose sign repeats the last one taken."""
+def select_knot_rows(residuals: np.ndarray, count: int, taken: np.ndarray) -> np.ndarray:
+    """Rows not yet taken, by falling absolute residual, skipping any whose sign repeats the last one
+    taken.
+    """
     order = np.argsort(-np.abs(residuals), kind="stable")
+    order = order[~taken[order]]
     signs = residuals[order] > 0
-    return order[np.r_[True, signs[1:] != signs[:-1]]][:count].tolist()
+    return order[np.diff(signs, prepend=~signs[:1])][:count]
 
 
 def _with_knots(knots: np.ndarray, candidates: np.ndarray) -> np.ndarray:
@@ -104,15 +107,23 @@ def grow_fraction(
     fraction = replace(fraction, reach=reach, slopes=slopes, intercept=intercept)
     residuals = target - fraction.linear_term(columns)
     knots = [np.empty(0)] * len(columns)
+    yield fraction
+    # Identical rows share their basis values, so each is fitted once, with its mean target and a weight.
+    _, firsts, copy_of, weights = np.unique(
+        fingerprints(columns), return_index=True, return_inverse=True, return_counts=True
+    )
+    columns, is_knot = np.ascontiguousarray(columns[:, firsts]), np.zeros(len(firsts), bool)
     while True:
-        yield fraction
-        rows = select_knot_rows(residuals, knots_per_depth)
+        rows = copy_of[select_knot_rows(residuals, knots_per_depth, is_knot[copy_of])]
+        is_knot[rows] = True
         knots = [_with_knots(known, column[rows]) for known, column in zip(knots, columns, strict=True)]
         # The paper's C = |min e| divides by zero. With this margin no target is under half the largest.
         shift = float(abs(residuals.min()) + max(1.0, np.ptp(residuals)))
         target = 1 / (residuals + shift)
-        spline = fit_additive_spline(columns, target, knots, lam, 1.0 if scarce else RIDGE)
+        means = np.bincount(copy_of, target) / weights
+        spline = fit_additive_spline(columns, means, weights, knots, lam, 1.0 if scarce else RIDGE)
         slack = _TAIL_SLACK * np.ptp(target)
         level = Level(shift, spline, float(target.min() - slack), float(target.max() + slack))
         fraction = replace(fraction, levels=(*fraction.levels, level))
-        residuals = target - spline(columns)
+        yield fraction
+        residuals = target - spline(columns)[copy_of]

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cfr_core.parallel import thread_map
+from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.regressors.conformal import Calibration
 from cfr_core.regressors.forest import Trees, grow_boosted, grow_forest
 from cfr_core.regressors.fraction import ContinuedFraction, grow_fraction
@@ -100,7 +101,8 @@ class HybridCFR(RegressorMixin, BaseEstimator):
             return Blend.grown(features[~held_out], scaled[~held_out], self.depth, trees, own_rng)
 
         tasks = zip([np.zeros(len(target), bool), *folds], rng.spawn(len(folds) + 1), strict=True)
-        self.blend_, *rehearsals = thread_map(grow, tasks)
+        with one_blas_thread():
+            self.blend_, *rehearsals = thread_map(grow, tasks)
         errors = []
         for rehearsal, held_out in zip(rehearsals, folds, strict=True):
             estimates = rehearsal(features[held_out])

@@ -10,13 +10,20 @@ _RIDGES = np.r_[0, np.logspace(-4, 3, 15)]
 _CLEAR_GAIN = 0.8
 
 
+def fingerprints(columns: np.ndarray) -> np.ndarray:
+    """A number per row, equal for rows that are equal up to rounding: two random projections."""
+    real, imaginary = np.einsum(
+        "pf,fr->pr", np.random.default_rng(0).random((2, len(columns))) + 1, columns
+    ).round(12)
+    return real + 1j * imaginary
+
+
 def distinct_cases(columns: np.ndarray) -> np.ndarray:
     """Group numbers for rows that agree in most features, such as one compound at many pressures."""
     blocks = np.array_split(columns, np.clip(len(columns) // _BLOCK_FEATURES, 1, 9))
-    fingerprints = [
-        np.einsum("f,fr->r", np.sqrt(np.arange(2, len(b) + 2) + np.pi), b).round(9) for b in blocks
-    ]
-    groupings = sorted((np.unique(marks, return_inverse=True)[1] for marks in fingerprints), key=np.max)
+    groupings = sorted(
+        (np.unique(fingerprints(block), return_inverse=True)[1] for block in blocks), key=np.max
+    )
     return groupings[len(groupings) // 2]
 
 

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cfr_core.errors import InputError
+from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.regressors.fraction import grow_fraction
 from cfr_core.storage import storable
 from cfr_core.studies.splits import hold_out_groups, row_groups
@@ -73,8 +74,11 @@ class SplineCFR(RegressorMixin, BaseEstimator):
         features, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         target = target.astype(float)
         check_model_size(features, self.depth * self.knots)
-        self.depth_ = self._depth_before_error_rises(features, target) if self.early_stopping else self.depth
-        self.fraction_ = next(islice(self._grow(features, target), self.depth_, None))
+        with one_blas_thread():
+            self.depth_ = (
+                self._depth_before_error_rises(features, target) if self.early_stopping else self.depth
+            )
+            self.fraction_ = next(islice(self._grow(features, target), self.depth_, None))
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

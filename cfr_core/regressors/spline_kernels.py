@@ -4,6 +4,8 @@ Arrays are feature-major. A row touches four basis functions per feature: ``span
 one's index and ``basis`` their values.
 """
 
+from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from cfr_core.compiled import kernel
 
 ORDER = 4
 _BLOCK = ORDER * ORDER
-_TOGETHER = 4
+TILE = 3
 
 
 @kernel(error_model="numpy")
@@ -57,74 +59,84 @@ def add_spline(spans: np.ndarray, basis: np.ndarray, coefficients: np.ndarray, t
 
 
 @intrinsic
-def _add_outer_product(_: Any, total: Any, at: Any, basis: Any, one: Any, other: Any) -> Any:
-    """Add the outer product of two rows of ``basis`` to ``total[at:at + 16]``, in vector registers.
+def _add_outer_products(_: Any, total: Any, basis: Any, spans: Any, own: Any, other: Any, width: Any) -> Any:
+    """For one row, add the 4 x 4 outer product of each pair of a tile to the block of its two spans.
 
-    Numba does not vectorise such a small block by itself, and this is the fit's innermost step.
+    ``own`` and ``other`` are flat (feature, row) positions of each side's first feature. Numba does not
+    vectorise such small blocks by itself, and this is the fit's innermost step.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def pointer(position: int, offset: Any, lanes: int) -> Any:
-            array = cgutils.create_struct_proxy(signature.args[position])(
-                context, builder, arguments[position]
-            )
-            return builder.bitcast(
-                builder.gep(array.data, [offset]), ir.VectorType(ir.DoubleType(), lanes).as_pointer()
-            )
-
-        def spread(position: int, lanes: list[int]) -> Any:
-            start = builder.mul(arguments[position], arguments[position].type(ORDER))
-            values = builder.load(pointer(2, start, ORDER), align=8)
-            return builder.shuffle_vector(
-                values, values, ir.Constant(ir.VectorType(ir.IntType(32), _BLOCK), lanes)
-            )
-
-        rows, columns = [i // ORDER for i in range(_BLOCK)], [i % ORDER for i in range(_BLOCK)]
-        product = builder.fmul(spread(3, rows), spread(4, columns), flags=["contract"])
-        target = pointer(0, arguments[1], _BLOCK)
-        builder.store(
-            builder.fadd(builder.load(target, align=8), product, flags=["contract"]), target, align=8
+        total, basis, spans = (
+            cgutils.create_struct_proxy(kind)(context, builder, value)
+            for kind, value in zip(signature.args, arguments[:3], strict=False)
         )
+        own, other, width = arguments[3:]
+        whole, rows = width.type, builder.extract_value(spans.shape, 1)
 
-    return types.void(total, types.intp, basis, types.intp, types.intp), generate
+        def vector_at(array: Any, index: Any, lanes: int) -> Any:
+            start = builder.gep(array.data, [builder.mul(index, whole(lanes))])
+            return builder.bitcast(start, ir.VectorType(ir.DoubleType(), lanes).as_pointer())
+
+        def side(first: Any, lanes: list[int]) -> Iterator[tuple[Any, Any]]:
+            pattern = ir.Constant(ir.VectorType(ir.IntType(32), _BLOCK), lanes)
+            for feature in range(TILE):
+                at = builder.add(first, builder.mul(rows, whole(feature)))
+                values = builder.load(vector_at(basis, at, ORDER), align=8)
+                span = builder.sext(builder.load(builder.gep(spans.data, [at])), whole)
+                yield builder.shuffle_vector(values, values, pattern), span
+
+        pairs = product(
+            side(own, [i // ORDER for i in range(_BLOCK)]), side(other, [i % ORDER for i in range(_BLOCK)])
+        )
+        for pair, ((down, own_span), (across, other_span)) in enumerate(pairs):
+            cell = builder.add(builder.mul(own_span, width), other_span)
+            block = vector_at(total, builder.add(builder.mul(cell, whole(TILE * TILE)), whole(pair)), _BLOCK)
+            outer = builder.fmul(down, across, flags=["contract"])
+            builder.store(
+                builder.fadd(builder.load(block, align=8), outer, flags=["contract"]), block, align=8
+            )
+
+    return types.void(total, basis, spans, types.intp, types.intp, types.intp), generate
 
 
 @kernel()
-def add_normal_equations(
-    feature: int,
-    spans: np.ndarray,
-    basis: np.ndarray,
-    offsets: np.ndarray,
-    target: np.ndarray,
-    gram: np.ndarray,
-    moments: np.ndarray,
+def add_gram_rows(
+    first: int, spans: np.ndarray, basis: np.ndarray, offsets: np.ndarray, gram: np.ndarray
 ) -> None:
-    """Add one feature's rows of B'B (from the diagonal block rightwards) and of B't."""
-    own_spans, own_basis, top = spans[feature], basis[feature], offsets[feature]
-    own_intervals = offsets[feature + 1] - top - 3
+    """Add the rows of B'B, from the diagonal rightwards, for the tile of features from ``first``.
+
+    Working on tiles of features reads each basis value once for several pairs. ``spans`` and ``basis``
+    are padded with zeros to whole tiles.
+    """
+    features, rows = len(offsets) - 1, spans.shape[1]
+    intervals = np.diff(offsets) - 3
+    height = intervals[first : first + TILE].max()
+    spare = np.empty(height * intervals.max() * TILE * TILE * _BLOCK + 8)
+    blocks = spare[8 - np.int64(spare.ctypes.data) // 8 % 8 :]  # aligned to cache lines
+    for second in range(first, features, TILE):
+        width = intervals[second : second + TILE].max()
+        blocks[: height * width * TILE * TILE * _BLOCK] = 0.0
+        for row in range(rows):
+            _add_outer_products(blocks, basis, spans, first * rows + row, second * rows + row, width)  # type: ignore[call-arg]
+        for own in range(first, min(first + TILE, features)):
+            for other in range(max(second, own), min(second + TILE, features)):
+                pair = (own - first) * TILE + other - second
+                for a in range(intervals[own]):
+                    for b in range(intervals[other]):
+                        at = np.uint64(((a * width + b) * TILE * TILE + pair) * _BLOCK)
+                        for i in range(ORDER):
+                            for j in range(ORDER):
+                                cell = np.uint64(offsets[own] + a + i), np.uint64(offsets[other] + b + j)
+                                gram[cell] += blocks[at + np.uint64(i * ORDER + j)]
+
+
+@kernel()
+def weigh_and_project(
+    spans: np.ndarray, basis: np.ndarray, roots: np.ndarray, target: np.ndarray, moments: np.ndarray
+) -> None:
+    """Add one feature's B'Wt to ``moments``, and scale its basis by the square roots of the weights."""
     for row in range(len(target)):
         for i in range(ORDER):
-            moments[top + own_spans[row] + i] += own_basis[row, i] * target[row]
-    # One contiguous 4 x 4 block per pair of intervals, aligned to cache lines.
-    spare = np.empty(own_intervals * _TOGETHER * np.diff(offsets).max() * _BLOCK + 8)
-    blocks = spare[8 - np.int64(spare.ctypes.data) // 8 % 8 :]
-    rows, last = len(target), len(spans) - 1
-    # Successive rows often hit the same block and must wait for each other. Working on several other
-    # features together fills that wait; the last group is padded with repeats that are not read.
-    for first in range(feature, len(spans), _TOGETHER):
-        width = np.diff(offsets[first : first + _TOGETHER + 1]).max() - 3
-        stride = own_intervals * width
-        blocks[: _TOGETHER * stride * _BLOCK] = 0.0
-        for row in range(rows):
-            cell = own_spans[np.uint32(row)] * width
-            for i in range(_TOGETHER):
-                other = min(first + i, last)
-                at = (i * stride + cell + spans[np.uint32(other), np.uint32(row)]) * _BLOCK
-                _add_outer_product(blocks, at, basis, feature * rows + row, other * rows + row)  # type: ignore[call-arg]
-        for other in range(first, min(first + _TOGETHER, len(spans))):
-            for own in range(own_intervals):
-                for span in range(offsets[other + 1] - offsets[other] - 3):
-                    at = ((other - first) * stride + own * width + span) * _BLOCK
-                    for i in range(ORDER):
-                        for j in range(ORDER):
-                            gram[top + own + i, offsets[other] + span + j] += blocks[at + i * ORDER + j]
+            basis[row, i] *= roots[row]
+            moments[np.uint32(spans[row] + i)] += basis[row, i] * roots[row] * target[row]

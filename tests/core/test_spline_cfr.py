@@ -40,7 +40,11 @@ def dense_cfr(X, y, new, depth, count, lam, norm):
     for _ in range(depth):
         chosen = []
         for row in np.argsort(-np.abs(residuals)):
-            if len(chosen) < count and (not chosen or residuals[row] * residuals[chosen[-1]] < 0):
+            if (
+                len(chosen) < count
+                and row not in rows
+                and (not chosen or residuals[row] * residuals[chosen[-1]] < 0)
+            ):
                 chosen.append(row)
         rows += chosen
         knots = [np.r_[[0] * 3, np.unique([0, 1, *column[rows]]), [1] * 3] for column in X.T]
