@@ -7,13 +7,18 @@ from cfr_app.store import Store
 
 def kept_models(store: Store) -> dict[str, str]:
     """Labels by slot. They live among the choices, so listing them loads no model."""
-    return {slot: entry["label"] for slot, entry in store.choice("models", {}).items()}
+    stored = store.names()
+    return {
+        slot: entry["label"]
+        for slot, entry in store.choice("models", {}).items()
+        if f"model.{slot}" in stored
+    }
 
 
 def keep_model(store: Store, slot: str, label: str, model: Any, key: str) -> None:
     """``key`` identifies the model's content, so that an unchanged model is not written again."""
     index, entry = store.choice("models", {}), {"label": label, "key": key}
-    if index.get(slot) != entry:
+    if index.get(slot) != entry or f"model.{slot}" not in store.names():
         store.put(f"model.{slot}", model)
         store.choose({"models": {**index, slot: entry}})
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cfr_core.errors import InputError
+from cfr_core.regressors import conformal
 from cfr_core.storage import storable
 
 # Errors grow about as the square root of the predicted Tc, and do not vanish at 0 K.
@@ -40,4 +41,4 @@ class Calibration:
         if threshold <= 0:
             return np.ones(len(predicted))
         needed = (threshold - np.maximum(predicted, 0)) / _error_scale(predicted)
-        return (len(self.errors) - np.searchsorted(self.errors, needed) + 0.5) / (len(self.errors) + 1)
+        return conformal.Calibration(self.errors).chance_of_at_least(needed)

@@ -38,7 +38,7 @@ def _page(name: str) -> Any:
 
 def navigation() -> Any:
     """Apply the theme, declare the pages and return the one that was asked for."""
-    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=250)
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     _has_navigation.set(True)
     return st.navigation([_page(name) for name in PAGES])

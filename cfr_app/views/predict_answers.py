@@ -102,7 +102,7 @@ def show_list(asked: Asked) -> None:
         "Predictions",
         "Each row's probability on the map." if model.is_classifier else caption,
         asked.methods,
-        row_height=62 if model.known else None,  # room for the neighbours to wrap
+        row_height=66 if model.known else None,  # room for the neighbours to wrap
         column_config={"Nearest measured": st.column_config.TextColumn(width=330)},
     )
     if query.formulas is not None and query.compositions is not None and model.descriptors:

@@ -11,6 +11,7 @@ from cfr_core.regressors.tree_kernels import LEAF, find_leaves, grow_tree, sum_t
 from cfr_core.storage import storable
 
 _PREDICTION_ROWS = 4096
+_CACHED_VALUES = 2_500_000
 _FEATURE_SHARE = 0.6
 _BOOSTING_ROW_SHARE = 0.7
 # Trees times learning rate: how far boosting goes, however finely it steps.
@@ -89,6 +90,18 @@ def _compact(values: np.ndarray) -> np.ndarray:
 
 def _noise(rng: np.random.Generator, width: int) -> np.ndarray:
     return rng.random(8192 + 2 * width, np.float32)
+
+
+def cache_friendly_order(X: np.ndarray, y: np.ndarray) -> np.ndarray | slice:
+    """For data too large for the processor's cache, the rows in the order of one tree's leaves.
+
+    Rows that share a node in any other tree then tend to lie together in memory.
+    """
+    if X.size < _CACHED_VALUES:
+        return slice(None)
+    rows = np.arange(len(y), dtype=np.int32)
+    grow_tree(_compact(X), _compact(y), rows, _noise(np.random.default_rng(0), X.shape[1]), _FEATURE_SHARE, 2)
+    return rows
 
 
 def grow_forest(X: np.ndarray, y: np.ndarray, count: int, rng: np.random.Generator) -> Trees:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from cfr_core.parallel import thread_map
 from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.regressors.conformal import Calibration
-from cfr_core.regressors.forest import Trees, grow_boosted, grow_forest
+from cfr_core.regressors.forest import Trees, cache_friendly_order, grow_boosted, grow_forest
 from cfr_core.regressors.fraction import ContinuedFraction, grow_fraction
 from cfr_core.regressors.spline_cfr import check_model_size, check_setting
 from cfr_core.storage import storable
@@ -55,7 +55,9 @@ class Blend:
     def grown(cls, X: np.ndarray, y: np.ndarray, depth: int, trees: int, rng: np.random.Generator) -> "Blend":
         trend = next(islice(grow_fraction(X, y, _TREND_KNOTS, lam=0.5, norm=5), depth, None))
         scaled = trend.scaled_columns(X).T
-        residual_trees = grow_forest(scaled, y - trend(X), trees, rng)
+        order = cache_friendly_order(scaled, y)
+        scaled, y, residuals = scaled[order], y[order], (y - trend(X))[order]
+        residual_trees = grow_forest(scaled, residuals, trees, rng)
         return cls(trend, residual_trees, grow_boosted(scaled, y - y.mean(), 2 * trees, rng), float(y.mean()))
 
     def __call__(self, X: np.ndarray) -> Estimates:

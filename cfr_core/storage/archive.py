@@ -85,7 +85,7 @@ def _read(stream: IO[bytes], kind: str) -> Any:
             manifest = json.loads(archive.read(_MANIFEST))
             _check_header(manifest, kind)
             return decode(manifest["value"], cache(archive.read))
-    except StorageError:
+    except (StorageError, MemoryError):
         raise
     # Damaged bytes surface as nearly any exception of zipfile, zlib, json or numpy.
     except Exception as error:

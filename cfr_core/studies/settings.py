@@ -29,7 +29,7 @@ class StudySettings:
         "constant",
     )
     protocols: tuple[Protocol, ...] = (Protocol.DOMAIN,)
-    runs: int = 5
+    runs: int = 4
     cut: float = 0.9
     low: bool = False
     scaled: bool = True

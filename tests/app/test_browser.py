@@ -84,7 +84,7 @@ def test_a_study_survives_page_changes_a_reload_and_a_restart(browser, shared_da
         with Server(port=first.port, TC_EXPLORER_HOME=str(tmp_path)):
             visitor.open("extrapolation").go_to("Home").page.reload()
             wait_until(lambda: list(tmp_path.rglob("result.study.item")))
-            assert "Your study: yacht.csv, medians of 5 runs" in visitor.settle().go_to("Extrapolation").text
+            assert "Your study: yacht.csv, medians of 4 runs" in visitor.settle().go_to("Extrapolation").text
 
             assert "Stale" in visitor.click("The paper's 100 runs").text
             visitor.click("Run study").page.get_by_text(re.compile("Fitting models")).wait_for()

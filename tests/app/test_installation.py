@@ -32,13 +32,15 @@ def test_the_wheel_adds_three_import_names(wheel):
 def test_the_installed_wheel_serves_every_page_and_command_and_is_never_written_to(wheel, browser, tmp_path):
     site = wheel.parent / "site"
     installed = {path: path.stat().st_mtime_ns for path in site.rglob("*")}
-    command = [sys.executable, str(site / "bin/tc-explorer")]
+    # CI names an environment that holds requirements.txt alone, which shows that the list is complete.
+    python = os.environ.get("TC_EXPLORER_CLEAN_PYTHON", sys.executable)
+    command = [python, str(site / "bin/tc-explorer")]
     environment = {"PYTHONPATH": str(site), "TC_EXPLORER_DATA": str(tmp_path / "no-data")}
 
     def run(*arguments):
         return subprocess.check_output(arguments, cwd=tmp_path, env=os.environ | environment, text=True)
 
-    assert run(sys.executable, "-c", "import cfr_app.locations as l; print(l.SITE)").startswith(str(site))
+    assert run(python, "-c", "import cfr_app.locations as l; print(l.SITE)").startswith(str(site))
     with Server(command, tmp_path, **environment) as server, Dashboard(browser, server.url) as visitor:
         visitor.open()
         for title, _ in PAGES.values():

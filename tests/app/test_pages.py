@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +8,7 @@ from driving import assert_healthy
 
 from cfr_app.ui.page import PAGES
 from cfr_app.views import fit_table
+from cfr_core.datasets import PUBLIC_DATA
 
 
 def go(app, name):
@@ -83,10 +87,6 @@ def test_the_classical_preset_filters_the_data_everywhere(open_page):
 
 
 def test_offline_downloads_give_the_manual_route(open_page, tmp_path, monkeypatch):
-    from dataclasses import replace
-
-    from cfr_core.datasets import PUBLIC_DATA
-
     monkeypatch.setenv("TC_EXPLORER_DATA", str(tmp_path))
     data = PUBLIC_DATA["supercon"]
     monkeypatch.setitem(
@@ -96,3 +96,14 @@ def test_offline_downloads_give_the_manual_route(open_page, tmp_path, monkeypatc
     next(button for button in app.button if "Download" in button.label).click().run()
     assert "by hand" in app.error[0].value
     assert app.metric[0].value == r"6\,252"
+
+
+def test_a_full_disk_is_explained_and_loses_nothing(open_page, monkeypatch):
+    def refuse(*_):
+        raise OSError(28, "No space left on device")
+
+    app = upload(open_page("data"), b"formula,Tc\nMgB2,39\nPb,7.2\n")
+    with monkeypatch.context() as full:
+        full.setattr(Path, "write_bytes", refuse)
+        assert "No space left" in upload(app, b"formula,Tc\nSn,3.7\n").error[0].value
+    assert assert_healthy(app.run()).metric[0].value == "2"
