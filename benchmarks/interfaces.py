@@ -1,4 +1,4 @@
-"""Each feature through library, command line and page: ``python benchmarks/interfaces.py [library|commands|pages]``.
+"""Each feature through each interface: ``python benchmarks/interfaces.py [library|commands|pages]``.
 
 Sizes are a tenth of the bundled data, all of it, and ten times as many distinct compounds. Pages need
 Chromium. A page's time runs from the action until its figure has been drawn.

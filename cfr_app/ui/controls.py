@@ -34,9 +34,11 @@ def _kept(
     value = choice(key, default)
     if not fits(value):
         value = default
-    if key not in state or state[key] != value:
+    # The browser knows an option by its label, so a value whose label has changed is sent again.
+    label = keywords.get("format_func", str)(value) if widget is st.selectbox else None
+    if key not in state or state[key] != value or shown.get((key, "label")) != label:
         state[key] = value
-    shown[key] = value
+    shown[key], shown[key, "label"] = value, label
     # Also given as the widget's default, to which Streamlit falls back whenever it makes the widget anew.
     if widget is st.selectbox:
         keywords["index"] = keywords["options"].index(value)
@@ -71,7 +73,9 @@ def segments(
     key: str, label: str, options: Options[T], default: T | None = None, *, help: str, **keywords: Any
 ) -> T:
     """A few options side by side. Their labels are Markdown."""
-    return _one_of(st.segmented_control, key, label, options, default, required=True, help=help, **keywords)
+    return _one_of(
+        st.segmented_control, key, label, options, default, required=True, wrap=True, help=help, **keywords
+    )
 
 
 def steps(

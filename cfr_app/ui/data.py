@@ -66,7 +66,9 @@ def table_upload(
             st.rerun()
     if file := kept_file(slot):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            table = kept_table(slot, with_controls=True)
+            table = None
+            with showing_errors():  # an empty sheet must not hide the way back
+                table = kept_table(slot, with_controls=True)
             name = file["name"] if len(file["name"]) < 30 else file["name"][:28] + "…"
             if st.button(literal(f"Remove {name}"), key=f"{slot}.remove", icon=":material/close:"):
                 visitor_store().delete(f"table.{slot}")

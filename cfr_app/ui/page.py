@@ -38,7 +38,7 @@ def _page(name: str) -> Any:
 
 def navigation() -> Any:
     """Apply the theme, declare the pages and return the one that was asked for."""
-    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=250)
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=275)
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     _has_navigation.set(True)
     return st.navigation([_page(name) for name in PAGES])
@@ -46,6 +46,15 @@ def navigation() -> Any:
 
 def link_to(name: str, label: str | None = None) -> None:
     st.page_link(_page(name), label=label)
+
+
+def predict_button(slot: str) -> None:
+    """Lead to the Predict page with this kept model chosen."""
+    if st.button(
+        "Predict with it", type="tertiary", icon=":material/science:", help="Opens the Predict page."
+    ):
+        controls.choose({"predict.model": slot})
+        st.switch_page(_page("predict"))
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from cfr_app.ui.background import background
 from cfr_app.ui.data import dataset_line
 from cfr_app.ui.display import download, show_figure, show_metrics, show_table
 from cfr_app.ui.memo import remembered
-from cfr_app.ui.page import link_to
+from cfr_app.ui.page import predict_button
 from cfr_app.ui.visitor import visitor_store
 from cfr_core.datasets import Dataset
 from cfr_core.descriptors import describe_feature
@@ -78,7 +78,7 @@ def show_table_fit(dataset: Dataset, estimator: SplineCFR | HybridCFR, protocol:
             f"{predictor.name.lower()}.tcmodel",
             help="It includes the measured rows, to show as neighbours.",
         )
-        link_to("predict", "Predict with it")
+        predict_button(predictor.name.lower())
 
 
 def _scores(fit: HoldoutFit) -> None:

@@ -34,7 +34,7 @@ def _examples(model: Answerer) -> tuple[str, str]:
 
 def _fixed_inputs(model: Answerer, table: Table | None = None) -> dict[str, float]:
     """A box for each numeric input that the table does not supply."""
-    missing = [name for name in model.units if table is None or not matching_column(table, name)]
+    missing = [name for name in model.units if table is None or not matching_column(table, name, model.units)]
     with st.container(horizontal=True):
         return {
             name: controls.number(
@@ -102,12 +102,16 @@ def show_list(asked: Asked) -> None:
         "Predictions",
         "Each row's probability on the map." if model.is_classifier else caption,
         asked.methods,
+        # Many numeric inputs would push the answers out of sight.
+        column_order=None if model.needs_formula else [*shown.columns[query.given.shape[1] :], *query.given],
         row_height=66 if model.known else None,  # room for the neighbours to wrap
         column_config={"Nearest measured": st.column_config.TextColumn(width=330)},
     )
     if query.formulas is not None and query.compositions is not None and model.descriptors:
         for note in formula_notes(query.formulas, query.compositions, model.descriptors):
             st.caption(f":material/info: {literal(note)}")
+    if "low" in answers and answers["low"].isna().all():
+        st.caption(f":material/info: This model had too few held-out rows for a {asked.level:.0%} interval.")
     if len(query.left_out):
         show_table(query.left_out, "Rows not predicted", "Each with its line and the reason.", asked.methods)
     if model.is_classifier:
@@ -155,17 +159,21 @@ def show_series(asked: Asked) -> None:
     series = Series.parse(text)
     if series.largest_x <= 0:
         raise InputError("An amount is negative for every x. Give it a start, as in La2-x.")
-    with right:
+    with right, st.container(horizontal=True):
         end = series.largest_x
-        usual = (0.0, end if end <= 1 else end / 5)
-        low, high = controls.slider(
-            f"predict.x.{end:g}",
-            "Range of x",
-            0.0,
-            end,
-            usual,
-            step=end / 200,
-            help="The stretch of the series to draw.",
+        usual = {"x from": 0.0, "x to": 1.0 if end == np.inf else end if end <= 1 else end / 5}
+        low, high = sorted(
+            controls.number(
+                f"predict.{label}.{end:g}",
+                label,
+                0.0,
+                min(end, 1000.0),
+                min(value, 1000.0),
+                step=0.05,
+                format="%g",
+                help="The stretch to draw.",
+            )
+            for label, value in usual.items()
         )
     fixed = _fixed_inputs(model)
     x = np.linspace(low, high, _SERIES_STEPS)

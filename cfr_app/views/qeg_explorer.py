@@ -13,7 +13,7 @@ from cfr_app.ui.background import background
 from cfr_app.ui.data import dataset_line
 from cfr_app.ui.display import download, show_figure
 from cfr_app.ui.memo import remembered
-from cfr_app.ui.page import link_to, showing_errors
+from cfr_app.ui.page import predict_button, showing_errors
 from cfr_app.ui.visitor import visitor_store
 from cfr_app.views import qeg_settings
 from cfr_app.views.qeg_map import show_map
@@ -116,4 +116,4 @@ def _fit_and_show(dataset: Dataset, axes: Axes, settings: MapSettings) -> None:
         download(
             "Map as a model", lambda: dumps(result.map, "model"), "probability-map.tcmodel", help=tooltip
         )
-        link_to("predict", "Predict with it")
+        predict_button("map")

@@ -91,7 +91,7 @@ def choose_features(dataset: Dataset, threshold: float, seed: int) -> Axes:
         default = next((column for column in suggested.columns if column in free), None)
         tooltip = "Type to search. At first, the features that best separate the training rows."
         chosen.append(controls.select(f"qeg.axis.{role}", _AXIS_ROLES[role], free, default, help=tooltip))
-        if chosen[-1] not in dataset.recipe.columns:
+        if chosen[-1] not in dataset.column_names:
             st.caption(literal(describe_feature(chosen[-1]).meaning))
     return Axes((*chosen[2:], *chosen[:2]))
 

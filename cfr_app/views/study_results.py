@@ -43,12 +43,7 @@ def show_study(result: StudyResult, is_example: bool) -> None:
     with top:
         st.info(literal(result.headline(protocol)), icon=":material/trophy:")
         origin = "Saved example" if is_example else "Your study"
-        st.caption(
-            literal(
-                f"{origin}: {result.data_name}, medians of {result.settings.runs} "
-                f"runs. This test {protocol.meaning}."
-            )
-        )
+        st.caption(literal(f"{origin}: {result.data_name}, {result.extent}. This test {protocol.meaning}."))
     if section == "Scores":
         _scores(result, protocol, is_example)
     elif section == "Significance":

@@ -10,7 +10,7 @@ from cfr_core.errors import InputError
 from cfr_core.formulas import ATOMIC_NUMBERS, Compositions, parse_each
 from cfr_core.tables import NumberColumn, Table
 from cfr_core.tables.layout import unique_names
-from cfr_core.tables.names import names_pressure, names_tc
+from cfr_core.tables.names import names_pressure, names_tc, stem
 from cfr_core.tables.units import split_unit
 
 # Squares of anything larger overflow the 32-bit floats that tree models work in.
@@ -70,7 +70,11 @@ def build_dataset(table: Table, recipe: Recipe) -> Dataset:
         raise InputError(
             f"No row is usable. Check the column roles and filters. For example, line {line}: {reason}"
         )
-    features = pd.DataFrame(values[kept][:, : len(columns)], columns=list(recipe.columns))
+    names = [
+        name if column.unit == table.numbers(name).unit else f"{stem(name)} ({column.unit})"
+        for name, column in zip(recipe.columns, columns, strict=True)
+    ]
+    features = pd.DataFrame(values[kept][:, : len(columns)], columns=unique_names(names))
     notes: list[str] = []
     if recipe.formula:
         compositions = parsed.take(kept[readable])

@@ -11,6 +11,7 @@ from cfr_core.descriptors import DESCRIPTOR_SETS
 from cfr_core.errors import InputError
 from cfr_core.formulas import Compositions, parse_each
 from cfr_core.storage import digest, storable
+from cfr_core.tables.layout import unique_names
 
 MIN_ROWS = 10
 
@@ -55,6 +56,11 @@ class Dataset:
         return None if self.formulas is None else parse_each(self.formulas, nominal=self.recipe.nominal)[0]
 
     @property
+    def column_names(self) -> tuple[str, ...]:
+        """The features that are numeric columns, named with the unit that they were converted to."""
+        return tuple(self.features.columns[self.features.shape[1] - len(self.recipe.columns) :])
+
+    @property
     def target_label(self) -> str:
         return f"{self.target_name} ({self.unit})" if self.unit else self.target_name
 
@@ -80,7 +86,8 @@ class Dataset:
     def to_frame(self) -> pd.DataFrame:
         formulas = {} if self.formulas is None else {"formula": self.formulas}
         front = pd.DataFrame({"line": self.lines, **formulas, self.target_label: self.target})
-        return pd.concat([front, self.features], axis="columns")
+        whole = pd.concat([front, self.features], axis="columns")
+        return whole.set_axis(unique_names(list(whole.columns)), axis="columns")
 
     def methods(self) -> str:
         """How these rows were obtained, for a report."""

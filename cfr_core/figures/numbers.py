@@ -62,7 +62,8 @@ def _trace_numbers(trace: Any) -> pd.DataFrame:
             marks: Any = arrays.get(axis)
             if marks is not None and marks.ndim == 1 and len(marks) == positions.max() + 2:
                 marks = (marks[1:] + marks[:-1]) / 2  # bin edges
-            arrays[axis] = positions if marks is None else marks[positions] if marks.ndim == 1 else marks
+            if marks is None or marks.ndim == 1:
+                arrays[axis] = np.asarray(positions if marks is None else marks[positions])
         table = pd.DataFrame(
             {name: v.ravel() for name, v in sorted(arrays.items()) if v.shape == cells.shape}
         )

@@ -30,7 +30,12 @@ _NICKNAME = re.compile(
     r"(?:(?P<acronym>(?:RE|[A-Z][a-z]?)BCO|BP?SCCO|BSCO|[HT]BCCO|LSCO|[NPL]CCO|B[KP]BO)(?:[- ]?[0-9.]+)?"
     r"|[A-Z][a-z]?[- ]?(?:[12][1-4]|[0-3][0-9]{2})[1-9]|(?:[A-Z][a-z]?){2}[- ]?[12][0-9]{2}[1-9])"
 )
-_DOTTED_WATER = re.compile(r"(?<![A-Za-z]0)\.[0-9]*\s*\(?[HD]2O\)?$")
+_DOTTED_WATER = re.compile(r"(?<![A-Za-z]0)\.[0-9]*\s*\(?(?:[HD]2O|NH3)\)?$")
+# A phase label, an oxidation state or a second cell: "ZrV2 (C15)", "Fe(III)", "Bi III", "NbN<tab>16".
+_REMARK = re.compile(
+    r"\t|\s[(\[][A-Za-z0-9]*[)\]]$|[(\s](?:II|III|IV|VI{1,3})(?:\)|$)|^[A-Za-z()]+\)[12][0-9]{3}$"
+)
+_ZERO_FOR_OXYGEN = re.compile(r"Cu[1-4]0[4-9](?:\.[0-9]+)?$")
 _UNKNOWN_OFFSET = re.compile(r"[0-9]\s*[-+±]+\s*[0-9.]*([xyzdnXYZDδΔ])")
 _PIECE = re.compile(r"[A-Z][a-z]?|[^\W\d_]")
 _UNKNOWNS = "xyzXYZδΔ"
@@ -41,7 +46,17 @@ def refuse_lookalikes(formula: str) -> None:
     if nickname := _NICKNAME.fullmatch(formula):
         example = _NICKNAMES.get(nickname["acronym"] or re.sub("[- ]", "", formula), "YBa2Cu3O7")
         raise FormulaError(f"This is a nickname, not a formula. Write the composition, such as {example}.")
-    if formula.endswith(("2O", "2O)")) and "*" not in formula and _DOTTED_WATER.search(formula):
+    if _REMARK.search(formula):
+        raise FormulaError(
+            "This seems to hold a remark, such as a phase or an oxidation state. Give the formula alone."
+        )
+    if "O" not in formula and _ZERO_FOR_OXYGEN.search(formula):
+        raise FormulaError("A zero seems to be typed for the letter O, as in Cu307 for Cu3O7. Correct it.")
+    if (
+        formula.endswith(("2O", "2O)", "NH3", "NH3)"))
+        and "*" not in formula
+        and _DOTTED_WATER.search(formula)
+    ):
         raise FormulaError(
             "Ambiguous: the full stop may be a decimal point or may add water. For a hydrate write · or *, "
             "as in CuSO4·5H2O; otherwise give the last O its amount."

@@ -34,7 +34,7 @@ class KnownRows:
 
     @classmethod
     def of(cls, dataset: Dataset, train: np.ndarray) -> "KnownRows":
-        names = dataset.recipe.columns
+        names = dataset.column_names
         columns = dataset.matrix[:, dataset.matrix.shape[1] - len(names) :]
         rows = pd.DataFrame(columns).assign(group=dataset.groups)
         _, first, members = np.unique(

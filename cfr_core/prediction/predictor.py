@@ -58,7 +58,7 @@ class Predictor:
             model,
             calibration,
             dataset.recipe.descriptors if dataset.recipe.formula else None,
-            dataset.recipe.columns,
+            dataset.column_names,
             dataset.column_units,
             tuple(dataset.features.columns),
             dataset.target_name,
@@ -80,7 +80,9 @@ class Predictor:
         else:
             best, scale = self.model.predict(features), 1.0
             upper = best + max(np.quantile(self.calibration.errors, _UPPER_LEVEL), 0)
-        margin = self.calibration.half_width(level) * scale
+        # Too few held-out rows leave the interval empty, and the estimate still stands.
+        is_backed = self.calibration.can_back(level) or level >= 1
+        margin = (self.calibration.half_width(level) if is_backed else np.nan) * scale
         floor = 0 if (self.quantity, self.unit) == ("Tc", "K") else -np.inf
         best_, low, high, upper = (
             np.maximum(values, floor) for values in (best, best - margin, best + margin, upper)

@@ -1,6 +1,6 @@
 """The rows that a user asks about, read the way the model's own data was."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,8 @@ from cfr_core.formulas import Compositions, parse_each
 from cfr_core.tables import Table, guess_roles
 from cfr_core.tables.layout import unique_names
 from cfr_core.tables.limits import check_shape
-from cfr_core.tables.names import names_pressure
-from cfr_core.tables.units import UNITS, split_unit
+from cfr_core.tables.names import names_pressure, stem, words
+from cfr_core.tables.units import UNITS
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,18 @@ def typed_formulas(text: str) -> Table:
     return Table("typed formulas", "", cells)
 
 
-def matching_column(table: Table, name: str) -> str | None:
-    """The table's column of that name, whatever its letter case and unit; any pressure matches a pressure."""
+def matching_column(table: Table, name: str, inputs: Collection[str]) -> str | None:
+    """The table's column for one of a model's ``inputs``, whatever its letter case and unit.
 
-    def stem(header: str) -> str:
-        return "pressure" if names_pressure(header) else split_unit(header)[0].casefold().replace("_", " ")
-
-    matches = [name] if name in table.cells else [other for other in table.cells if stem(other) == stem(name)]
+    A model's only pressure also matches a pressure under another name.
+    """
+    matches = (
+        [name]
+        if name in table.cells
+        else [other for other in table.cells if words(stem(other)) == words(stem(name))]
+    )
+    if not matches and list(filter(names_pressure, inputs)) == [name]:
+        matches = list(filter(names_pressure, table.numeric_columns))
     if len(matches) > 1:
         raise InputError(f"Both {matches[0]} and {matches[1]} could be {name}. Rename or remove one.")
     return matches[0] if matches else None
@@ -84,7 +89,7 @@ def read_query(
     columns = np.empty((len(parsed), len(units)))
     given = table.cells
     for position, (name, unit) in enumerate(units.items()):
-        if column := matching_column(table, name):
+        if column := matching_column(table, name, units):
             columns[:, position] = _in_unit(table, column, unit)
             huge = np.flatnonzero(np.abs(columns[:, position]) > LARGEST_VALUE).tolist()
             problems = (

@@ -33,14 +33,14 @@ class Series:
         series = cls(pattern if "x" in pattern else pattern.replace("δ", "x"))
         if "x" not in series.pattern:
             raise FormulaError("A series needs an x in its amounts, as in La2-xSrxCuO4.")
-        parse_formula(series.at(series.largest_x / 2))
+        parse_formula(series.at(min(series.largest_x, 1) / 2))
         return series
 
     @property
     def largest_x(self) -> float:
-        """Where the first amount runs out, or 1 if none does."""
+        """Where the first amount runs out, if any does."""
         lines = map(_line, _AMOUNT.finditer(self.pattern))
-        return min((-base / slope for base, slope in lines if slope < 0), default=1.0)
+        return min((-base / slope for base, slope in lines if slope < 0), default=np.inf)
 
     @property
     def subscripted(self) -> str:

@@ -16,11 +16,14 @@ class Calibration:
 
     errors: np.ndarray
 
+    def can_back(self, level: float) -> bool:
+        return level * (len(self.errors) + 1) - 1e-9 <= len(self.errors)
+
     def half_width(self, level: float) -> float:
         if not 0 < level < 1:
             raise InputError(f"The level must lie between 0 and 1, such as 0.9, not {level}.")
         rank = math.ceil(level * (len(self.errors) + 1) - 1e-9)
-        if rank > len(self.errors):
+        if not self.can_back(level):
             raise InputError(
                 f"{len(self.errors)} held-out rows are too few for a {level:.0%} "
                 "interval. Lower the level or add rows."

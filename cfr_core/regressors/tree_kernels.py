@@ -4,8 +4,6 @@ A node tries a random threshold for every feature in one sweep over its rows, wh
 sweep per feature, as in scikit-learn, does not.
 """
 
-from typing import Any
-
 import numpy as np
 
 from cfr_core.compiled import kernel
@@ -41,7 +39,7 @@ def grow_tree(
             squares += np.float64(y[rows[i]]) ** 2
             pure &= y[rows[i]] == y[rows[first]]
         value[node] = summed / size
-        variance[node] = max(squares / size - (summed / size) ** 2, 0.0)
+        variance[node] = np.maximum(squares / size - (summed / size) ** 2, 0.0)
         if pure or last - first < min_split:
             continue
 
@@ -50,8 +48,7 @@ def grow_tree(
         for i in range(first + 1, last):
             row = np.uint32(rows[i])
             for f in range(width):
-                x: Any = X[row, f]
-                low[f], high[f] = min(low[f], x), max(high[f], x)
+                low[f], high[f] = min(low[f], X[row, f]), max(high[f], X[row, f])
         state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
         draws = (state >> np.uint64(33)) % np.uint64(len(noise) - 2 * width)
         for f in range(width):

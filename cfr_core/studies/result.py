@@ -9,7 +9,7 @@ import pandas as pd
 from cfr_core.figures.parity import Binned
 from cfr_core.storage import storable
 from cfr_core.studies.protocols import Protocol
-from cfr_core.studies.roster import LABELS, OPTIMISTS
+from cfr_core.studies.roster import HYBRID_UPPER, LABELS, OPTIMISTS
 from cfr_core.studies.settings import StudySettings
 from cfr_core.studies.statistics import pairwise_kappa
 
@@ -93,6 +93,21 @@ class StudyResult:
         return label.replace("upper", "lower").replace("maximum", "minimum") if self.settings.low else label
 
     @property
+    def extent(self) -> str:
+        """How many runs the medians rest on; fewer than planned in a partial result."""
+        planned = (
+            self.settings.runs
+            * sum(len(self.settings.cuts(p)) for p in self.settings.protocols)
+            * len(self.settings.models)
+        )
+        done = int((self.scores["model"] != HYBRID_UPPER).sum())
+        return (
+            f"medians of {self.settings.runs} runs"
+            if done >= planned
+            else f"partial: {done:,} of {planned:,} planned fits"
+        )
+
+    @property
     def protocols(self) -> list[Protocol]:
         """Those with at least one score."""
         return [Protocol(name) for name in self.scores.loc[self.scores["failure"] == "", "protocol"].unique()]
@@ -170,6 +185,12 @@ class StudyResult:
         return f"{protocol.label}: {'; '.join(claims) or 'only optimistic baselines were run'}."
 
     def _claim(self, ranked: pd.Series, verb: str) -> str:
+        if len(ranked) > 1 and ranked.iloc[0] == ranked.iloc[1]:
+            measure = "error" if verb.endswith("error") else "average precision"
+            return (
+                f"{self.label(ranked.index[0])} and {self.label(ranked.index[1])} "
+                f"tie on {measure}, at {ranked.iloc[0]}"
+            )
         rival = f" against {ranked.iloc[1]} for {self.label(ranked.index[1])}" if len(ranked) > 1 else ""
         return f"{self.label(ranked.index[0])} {verb}{',' * verb.endswith('error')} {ranked.iloc[0]}{rival}"
 

@@ -99,5 +99,5 @@ def fit_and_predict(model: Any, X: np.ndarray, y: np.ndarray, new: np.ndarray) -
     if not hasattr(model, "estimates"):
         return {"best": model.predict(new)}
     best, upper, error_scale = model.estimates(new)
-    margin = model.calibration_.half_width(0.9) if len(y) >= 9 else np.nan
+    margin = model.calibration_.half_width(0.9) if model.calibration_.can_back(0.9) else np.nan
     return {"best": best, "upper": upper, "margin": margin * error_scale}

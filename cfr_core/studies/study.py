@@ -1,5 +1,6 @@
 """Running a study: every model on every split."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -72,7 +73,7 @@ def _gather(
     scores = pd.DataFrame(
         [{"protocol": str(p), "cut": cut, "run": run, **row} for (p, cut, run), row in rows]
     )
-    return StudyResult(
+    result = StudyResult(
         settings,
         dataset.name,
         dataset.target_name,
@@ -80,4 +81,9 @@ def _gather(
         f"{dataset.methods()} {settings.methods()}",
         scores.drop(columns="predicted", errors="ignore"),
         dict(sorted(first_runs.items())),
+    )
+    if not result.extent.startswith("partial"):
+        return result
+    return replace(
+        result, methods=f"This result is {result.extent}. The whole plan follows. {result.methods}"
     )

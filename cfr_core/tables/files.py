@@ -75,7 +75,7 @@ def sheet_names(data: bytes) -> list[str]:
 
 
 def sheet_rows(data: bytes, sheet: str | None) -> tuple[str, list[Row]]:
-    """The name and rows of the chosen sheet, by default the first that holds a table."""
+    """The name and rows of the chosen sheet, by default the largest."""
     with _explained("a workbook"):
         workbook = _workbook(data)
         if data.startswith(_ZIP):
@@ -85,7 +85,7 @@ def sheet_rows(data: bytes, sheet: str | None) -> tuple[str, list[Row]]:
                 name: workbook.get_sheet_by_name(name, load_merged_cells=False)
                 for name in workbook.sheet_names
             }
-            sheet = max(sizes, key=lambda name: (sizes[name].height > 1, sizes[name].width > 1))
+            sheet = max(sizes, key=lambda name: sizes[name].height * sizes[name].width)
             cells = sizes[sheet]
         elif sheet in workbook.sheet_names:
             cells = workbook.get_sheet_by_name(sheet, load_merged_cells=False)

@@ -3,15 +3,17 @@
 import re
 import unicodedata
 
-from cfr_core.tables.units import UNITS, split_unit
+from cfr_core.tables.units import UNITS, split_unit, standard_spelling
 
 _TC = re.compile(
     r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma)|crit.*temp|temp.*crit"
     r"|transition t|sprungtemp|критич|临界温度"
 )
-_DERIVED = re.compile(r"(?:^| )(?:log\d*|ln|ratio|slope|dp|change|shift|diff|δ|delta)(?: |$)")
-_PRESSURE = re.compile("^p$|pressure|^press|druck|давление")
-_OTHER_SCALES = {"C": "°C", "deg C": "°C", "k": "K", "F": "°F", "°F": "°F"}
+_FORMULA = re.compile("formula|compos|compound|material|^mat$|formel|формула|化学式")
+_DERIVED = re.compile(r"(?:^| )(?:log\d*|ln|ratio|slope|dp|change|shift|diff|δ|delta|tc0)(?: |$)")
+_PRESSURE = re.compile("^p$|^p (?:[gmk]pa|[km]?bar)|pressure|^press$|druck|давление")
+_OTHER_QUANTITY = re.compile(r"eV\b|W ?/|/ ?[GM]Pa")
+_SCALES = {"mk": "mK", "°F": "°F", "F": "°F"} | dict.fromkeys(("C", "oC", "Celsius", "celsius"), "°C")
 
 
 def words(header: str) -> str:
@@ -25,11 +27,15 @@ def mentions_tc(header: str) -> bool:
 
 def names_tc(header: str) -> bool:
     """Tc itself, not something computed from it such as its logarithm."""
-    return mentions_tc(header) and not _DERIVED.search(words(header))
+    return mentions_tc(header) and not _DERIVED.search(words(header)) and not _OTHER_QUANTITY.search(header)
 
 
 def names_target(header: str) -> bool:
     return words(header) in ("target", "y", "label", "response", "output")
+
+
+def names_formula(header: str) -> bool:
+    return bool(_FORMULA.search(words(header)))
 
 
 def names_pressure(header: str) -> bool:
@@ -37,6 +43,23 @@ def names_pressure(header: str) -> bool:
 
 
 def header_unit(header: str) -> str:
-    """A Tc is in K unless its header names another scale: in ``Tc (onset)`` the bracket is no unit."""
+    """A Tc or a pressure may name its unit anywhere, as in ``Tc (mK) onset``.
+
+    A Tc that names none is in K.
+    """
     unit = split_unit(header)[1]
-    return unit if unit in UNITS or not names_tc(header) else _OTHER_SCALES.get(unit, "K")
+    if unit in UNITS or not (names_tc(header) or names_pressure(header)):
+        return unit
+    base = "K" if names_tc(header) else "GPa"
+    for token in re.findall(r"[°℃A-Za-z]+", re.sub(r"^T[\W_]*C", "", header, flags=re.IGNORECASE)):
+        found = _SCALES.get(token) or standard_spelling(token)
+        if (found in UNITS and UNITS[found].base == base) or (found == "°F" and base == "K"):
+            return found
+    return "K" if base == "K" else unit
+
+
+def stem(header: str) -> str:
+    """The header without its unit, wherever that stands."""
+    unit = header_unit(header)
+    bare = re.sub(rf"[(\[]?(?<![A-Za-z]){re.escape(unit)}(?![A-Za-z])[)\]]?", "", header) if unit else header
+    return " ".join(split_unit(header)[0].split() if bare == header else bare.strip(" _/,").split()) or header

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from cfr_core.tables.units import UNITS, convert, standard_spelling
 
-_BLANKS = {"", "-", "--", "?", "n/a", "n.a.", "na", "nan", "null", "none", "nd", "n.d.", "#n/a", "<na>"}
+BLANKS = {"", "-", "--", "?", "n/a", "n.a.", "na", "nan", "null", "none", "nd", "n.d.", "#n/a", "<na>"}
 _FULL_WIDTH = {chr(0xFEE0 + code): chr(code) for code in range(0x21, 0x7F)}
 _SYMBOLS = str.maketrans(
     _FULL_WIDTH | dict.fromkeys("−–—", "-") | dict.fromkeys("\u00a0\u202f\u2009", " ") | {"’": "'"}
@@ -70,7 +70,7 @@ def spread_sample(column: pd.Series, size: int = _SAMPLE) -> list[str]:
 def is_numeric(column: pd.Series) -> bool:
     if column.dtype == float:
         return True
-    cells = [cell for cell in spread_sample(column) if _tidy(cell).lower() not in _BLANKS]
+    cells = [cell for cell in spread_sample(column) if _tidy(cell).lower() not in BLANKS]
     return 2 * sum(map(looks_numeric, cells)) >= len(cells) > 0
 
 
@@ -137,7 +137,7 @@ class _CellReader:
 
     def read(self, cell: str) -> float | str:
         """The number, or why there is none."""
-        if cell.lower() in _BLANKS:
+        if cell.lower() in BLANKS:
             return "is empty"
         found = _CELL.fullmatch(cell) if len(cell) <= 60 else None
         if found is None:

@@ -7,12 +7,11 @@ from types import EllipsisType
 import numpy as np
 
 from cfr_core.formulas import parse_each
-from cfr_core.tables.names import mentions_tc, names_pressure, names_target, names_tc, words
+from cfr_core.tables.names import mentions_tc, names_formula, names_pressure, names_target, names_tc, words
 from cfr_core.tables.numbers import spread_sample
 from cfr_core.tables.table import Table
 from cfr_core.tables.units import UNITS
 
-_FORMULA_NAME = re.compile("formula|compos|compound|material|^mat$|formel|формула|化学式")
 _ID_NAME = re.compile(
     r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|sample|sample n[or])$|(?:^| )id$"
 )
@@ -34,7 +33,9 @@ def guess_roles(table: Table, target: str | None = None, formula: str | Ellipsis
     formula = _guess_formula(table) if formula is ... else formula
     numeric = table.numeric_columns
     measured = [name for name in numeric if not _is_identifier(table, name)] or numeric
-    pressures = [name for name in measured if names_pressure(name)]
+    # Among a column per element, P is phosphorus.
+    has_elements = {"O", "Si", "P"} <= set(numeric)
+    pressures = [name for name in measured if names_pressure(name) and not (has_elements and name == "P")]
     pressures += [
         name for name in measured if formula and _base_unit(table, name) == "GPa" and words(name) == ""
     ]
@@ -65,7 +66,7 @@ def _guess_formula(table: Table) -> str | None:
         cells = spread_sample(table.cells[name], 200)
         compositions, _ = parse_each(cells, nominal=True)
         readable = len(compositions) / max(len(cells), 1)
-        is_named = bool(_FORMULA_NAME.search(words(name)))
+        is_named = names_formula(name)
         # Labels such as "B", "No" or "S1" parse too, so an unnamed column must hold compounds.
         has_compounds = compositions.numbers.shape[1] > 1 or len(set(compositions.systems)) > 4
         if (is_named and readable > 0.1) or (readable >= 0.5 and has_compounds) or words(name) == "formula":
@@ -80,7 +81,7 @@ def _guess_target(candidates: list[str], table: Table) -> str | None:
             not _UNCERTAINTY_NAME.search(said),
             said in ("tc", "t c", "critical temp", "critical temperature"),
             names_tc(name),
-            names_target(name),
+            names_target(name) and not (said == "y" and "z" in map(words, candidates)),
             name == candidates[-1] and _base_unit(table, name) == "K",
             name == candidates[-1] and not names_tc(name),
         )
@@ -89,6 +90,8 @@ def _guess_target(candidates: list[str], table: Table) -> str | None:
 
 
 def _is_identifier(table: Table, name: str) -> bool:
+    if names_tc(name) or names_target(name):
+        return False
     values = table.numbers(name).values
     whole = bool(np.all(np.nan_to_num(values) % 1 == 0))
     counts_rows = len(values) > 3 and values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))

@@ -14,7 +14,14 @@ from cfr_core.tables.files import is_parquet, is_workbook, parquet_columns, shee
 from cfr_core.tables.layout import arrange, unique_names
 from cfr_core.tables.limits import check_bytes
 from cfr_core.tables.names import header_unit, names_target, names_tc
-from cfr_core.tables.numbers import NumberColumn, decimal_marks, is_numeric, read_numbers, spread_sample
+from cfr_core.tables.numbers import (
+    NumberColumn,
+    decimal_marks,
+    is_numeric,
+    looks_numeric,
+    read_numbers,
+    spread_sample,
+)
 
 
 @dataclass(frozen=True)
@@ -30,12 +37,13 @@ class Table:
 
     @cached_property
     def numeric_columns(self) -> list[str]:
-        """An empty Tc column counts, so that it is reported instead of another column taking its place."""
-        return [
-            name
-            for name, column in self.cells.items()
-            if is_numeric(column) or ((names_tc(name) or names_target(name)) and not spread_sample(column))
-        ]
+        """A Tc column counts however few numbers it has, or another column would silently take its place."""
+
+        def is_sparse_target(name: str) -> bool:
+            cells = spread_sample(self.cells[name]) if names_tc(name) or names_target(name) else [""]
+            return not cells or any(map(looks_numeric, cells))
+
+        return [name for name, column in self.cells.items() if is_numeric(column) or is_sparse_target(name)]
 
     @cached_property
     def _decimal_marks(self) -> set[str]:

@@ -24,20 +24,27 @@ def test_upload_fit_predict_and_export(dashboard, browser, shared_data, tmp_path
     assert dashboard.download("PNG").startswith(b"\x89PNG")
     dashboard.click("Add to report").click("Add to report", nth=1)
 
-    dashboard.go_to("Predict").select("Model", "tc.csv").click("Add to report", nth=1)
+    dashboard.click("Predict with it").click("Add to report", nth=1)
     dashboard.go_to("Report").click("Present")
     dashboard.page.keyboard.press("ArrowRight")
     dashboard.page.get_by_role("heading", name="Residuals").wait_for()
     assert not dashboard.page.get_by_test_id("stSidebar").is_visible()
     dashboard.page.keyboard.press("Escape")
-    (path := tmp_path / "report.html").write_bytes(dashboard.settle().download("HTML"))
+    for title in ("One", "Two"):
+        dashboard.settle().page.get_by_role("textbox", name="Report title").fill(title)
+        dashboard.page.keyboard.press("Enter")
+    dashboard.settle().page.get_by_role("textbox", name="Caption").first.fill("Typed just before the click")
+    (path := tmp_path / "report.html").write_bytes(dashboard.download("HTML"))
     with browser.new_context(offline=True) as context:
         page = context.new_page()
         page.goto(path.as_uri())
         assert [plot.locator(".point").count() > 0 for plot in page.locator(".js-plotly-plot").all()] == [
             True
         ] * 3
-        assert "depth 2" in page.inner_text("body")
+        assert page.inner_text("h1") == "Two"
+        assert "Typed just before the click" in page.inner_text("body")
+        assert "Items 1, 2. Data: tc.csv" in page.inner_text("body")
+        assert page.inner_text("body").count("depth 2") == 2
 
     (workspace := tmp_path / "work.tcx").write_bytes(dashboard.click("Workspace").download("Save workspace"))
     fitted = rmse(dashboard.open("fit"))

@@ -34,7 +34,7 @@ def test_duplicates_are_averaged_only_when_they_agree():
 
 def test_one_compound_at_two_pressures_is_two_rows_in_one_group():
     data = dataset("formula,P (kbar),Tc\nH3S,1500,203\nH3S,2000,185\n", duplicates=Duplicates.AVERAGE)
-    assert data.features["P (kbar)"].tolist() == [150, 200]
+    assert data.features["P (GPa)"].tolist() == [150, 200]
     assert data.groups.tolist() == [0, 0]
 
 

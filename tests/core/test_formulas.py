@@ -54,6 +54,12 @@ def test_reads(text, expected):
         ("YBCO", "YBa2Cu3O7"),
         ("BSCCO", "nickname"),
         ("LSCO", "La1.85Sr0.15CuO4"),
+        *[
+            (text, "remark")
+            for text in ("ZrV2 (C15)", "MgB2 (HP)", "Bi III", "Fe(III)2O3", "Bi(Pb)2223", "NbN\t16")
+        ],
+        ("YBa2Cu307", "letter O"),
+        ("BaCl2.2NH3", "Ambiguous"),
         ("Nb0", "no atoms"),
         ("mgb2", "MgB2"),
         ("MGB2", "MgB2"),

@@ -86,3 +86,21 @@ def test_measured_points_lie_on_the_series():
     np.testing.assert_allclose(
         measured["x"], [parse_formula(formula).get("Sr", 0) for formula in measured["formula"]], atol=0.004
     )
+
+
+def test_two_pressures_are_never_confused():
+    units = {"inlet pressure": "", "outlet pressure": ""}
+    assert read_query(open_table(b"Outlet Pressure,Inlet Pressure\n1,2"), False, units).columns.tolist() == [
+        [2, 1]
+    ]
+    with pytest.raises(InputError, match="outlet pressure"):
+        read_query(open_table(b"inlet pressure,x\n1,2"), False, units)
+
+
+def test_a_model_of_few_rows_predicts_without_an_interval():
+    table = open_table(("x,y\n" + "".join(f"{i / 2},{i}\n" for i in range(12))).encode())
+    forecast = fit_holdout(build_dataset(table, suggest_recipe(table)), SplineCFR()).predictor.forecast(
+        np.array([[2.0]]), 0.9, 0
+    )
+    assert forecast.best == pytest.approx(4, abs=0.1)
+    assert np.isnan(forecast.low).all()

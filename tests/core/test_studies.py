@@ -171,3 +171,12 @@ def test_todays_code_reproduces_the_saved_study(shared_data, model):
     assert scores["rmse"] == pytest.approx(
         saved_studies()[0].by_run(Protocol.DOMAIN)[model].iloc[0], rel=0.02
     )
+
+
+def test_a_partial_result_says_so(numeric):
+    partials = []
+    whole = run_study(
+        numeric, StudySettings(("linear", "nearest"), runs=3), Runner(workers=1, on_partial=partials.append)
+    )
+    assert partials[0].methods.startswith("This result is partial: 1 of 6")
+    assert whole.extent == "medians of 3 runs"

@@ -237,3 +237,44 @@ def test_damaged_files_are_read_or_refused(form, position, removed, inserted):
         for name in table.numeric_columns:
             read = table.numbers(name)
             assert set(np.flatnonzero(~np.isfinite(read.values))) == set(read.problems)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("id,formula,Tc,year\n1,Cu,n/a,1990\n2,MgB2,39,2001\n3,Pb,7,1913", "id|formula|Tc|year", 3),
+        ("name,T (mK),ref\nAu,none,a\nW,15,b\nIr,110,c", "name|T (mK)|ref", 3),
+        ("formula,Tc\nCu,not SC\nPb,7\nSn,3.7", "formula|Tc", 3),
+        ("formula\nNb\nPb\nSn\nMgB2", "formula", 4),
+        ("YBCO\nLa2-xSrxCuO4\nWC\nMgB2", "column 1", 4),
+        ("Tc data, March\nformula,Tc\nPb,7\nSn,3.7", "formula|Tc", 2),
+        ("formula,Tc,P,a\n,K,kbar,Å\nMgB2,39,150,3.1\nPb,7,0,4.9", "formula|Tc (K)|P (kbar)|a (Å)", 2),
+        ("formula,Tc,a\n-,mK,Å\nW,15,3.1\nIr,110,3.8", "formula|Tc (mK)|a (Å)", 2),
+    ],
+)
+def test_no_data_row_is_taken_for_the_header(text, names, rows):
+    cells = open_table(text.encode()).cells
+    assert ("|".join(cells.columns), len(cells)) == (names, rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "unit"),
+    [
+        *[(name, "mK") for name in ("Tc (mk)", "Tc (mK) onset", "Tc(mK)*", "Tc_mK_onset")],
+        *[(name, "°C") for name in ("Tc (Celsius)", "Tc (deg. C)", "Tc (oC)", "Tc_C")],
+        *[(name, "K") for name in ("Tc", "T_C", "Tc (onset)", "critical_temp")],
+        ("Tc (meV)", "meV"),
+        ("TC (W/mK)", "W/mK"),
+        ("Tc/Tc0", ""),
+        ("P (kbar) applied", "kbar"),
+    ],
+)
+def test_units_in_headers(header, unit):
+    assert column("1", "2", header=header).unit == unit
+
+
+def test_a_tc_column_of_mostly_words_stays_the_target():
+    assert (
+        guess_roles(open_table(b"formula,Tc,year\nPb,7,1913\nCu,no,1990\nAg,no,1991\nAu,no,1992")).target
+        == "Tc"
+    )
