@@ -94,7 +94,8 @@ class Job:
                 ],
                 stdin=subprocess.DEVNULL,
                 env={**os.environ, "PYTHONPATH": search_path},
-                start_new_session=True,
+                # Not a new session: Linux would then give it a full share of the CPU despite its priority.
+                process_group=0,
             )
             _workers[self.folder] = worker
             threading.Thread(target=_clean_up_after, args=(worker,), daemon=True).start()

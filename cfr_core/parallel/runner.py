@@ -96,7 +96,7 @@ class Runner:
     ) -> Iterator[tuple[int, Result]]:
         if not pending:
             return
-        from joblib import Parallel, delayed
+        from joblib import Parallel, delayed, parallel_config
 
         cores = self.workers or thread_count()
         workers = min(cores, len(pending))
@@ -107,7 +107,8 @@ class Runner:
             else:
                 backend = "threading" if threads or workers == 1 else "loky"
             # No memory maps: they are read-only, which would make numba compile every kernel twice.
-            pool = Parallel(workers, backend, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+            with parallel_config(backend, n_jobs=workers):
+                pool = Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
             yield from pool(
                 delayed(_run_piece)(index, function, items[index], share, locks, cores) for index in pending
             )

@@ -9,7 +9,7 @@ from cfr_core.qeg import Axes, MapSettings, build_map
 from cfr_core.qeg.candidates import score_candidates
 from cfr_core.tables import open_table
 
-MASS, PRESSURE = "wtd_mean_atomic_mass", "P (kbar)"
+MASS, PRESSURE = "wtd_mean_atomic_mass", "P (GPa)"
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,7 @@ def test_a_list_needs_no_target_or_header(hydrides, content):
 
 
 def test_a_pressure_column_is_converted_as_in_training(hydrides):
-    table = open_table(f"formula,{PRESSURE}\nYH6,n/a\nXyz,500\nYH6,700".encode())
+    table = open_table(b"formula,P (kbar)\nYH6,n/a\nXyz,500\nYH6,700")
     scored = score_candidates(fitted(hydrides, MASS, PRESSURE), table)
     assert scored.scores.axis_2.tolist() == [70]
     assert scored.left_out.line.tolist() == [2, 3]
