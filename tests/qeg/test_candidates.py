@@ -20,8 +20,8 @@ def hydrides():
         for n in range(1, 11)
         for step in range(4)
     ]
-    table = open_table("\n".join([f"formula,{PRESSURE},Tc", *rows]).encode())
-    return build_dataset(table, Recipe("Tc", "formula", columns=(PRESSURE,)))
+    table = open_table("\n".join(["formula,P (kbar),Tc", *rows]).encode())
+    return build_dataset(table, Recipe("Tc", "formula", columns=("P (kbar)",)))
 
 
 def fitted(dataset, *columns, threshold=50):
