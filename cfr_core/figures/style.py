@@ -21,7 +21,6 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = PALETTE = (
 )
 GREY = "#8A919C"
 SEQUENTIAL = "Viridis"
-DIVERGING = "RdBu_r"
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 
 
