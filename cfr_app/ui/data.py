@@ -93,6 +93,11 @@ def bundled_table() -> Table:
     return remembered(lambda: public_table("bundled"), "bundled", is_table=True)
 
 
+def use_table(slot: str) -> None:
+    """Make a stored table the one that every page uses."""
+    controls.choose({"data.source": slot, "data.active": slot})
+
+
 def current_table() -> Table:
     return kept_table(controls.choice("data.active", "bundled")) or bundled_table()
 
@@ -111,11 +116,12 @@ def dataset_from(table: Table, recipe: Recipe) -> Dataset:
     )
 
 
+def guessed_recipe(table: Table) -> Recipe:
+    return remembered(lambda: suggest_recipe(table), "recipe", table_key(table), table.decimal)
+
+
 def current_recipe(table: Table) -> Recipe:
-    key = table_key(table)
-    return controls.choice(f"{key}.recipe") or remembered(
-        lambda: suggest_recipe(table), "recipe", key, table.decimal
-    )
+    return controls.choice(f"{table_key(table)}.recipe") or guessed_recipe(table)
 
 
 def current_dataset() -> Dataset:

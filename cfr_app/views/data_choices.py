@@ -3,7 +3,17 @@
 import streamlit as st
 
 from cfr_app.ui import controls
-from cfr_app.ui.data import UPLOAD, current_table, keep_file, keep_public, kept_file, table_key, table_upload
+from cfr_app.ui.data import (
+    UPLOAD,
+    current_table,
+    guessed_recipe,
+    keep_file,
+    keep_public,
+    kept_file,
+    table_key,
+    table_upload,
+    use_table,
+)
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import showing_errors
 from cfr_app.ui.text import literal
@@ -42,7 +52,7 @@ def choose_table() -> Table:
 
 
 def _use_upload() -> None:
-    controls.choose({"data.source": UPLOAD, "data.active": UPLOAD})
+    use_table(UPLOAD)
 
 
 def _is_ready(name: str) -> bool:
@@ -62,7 +72,7 @@ def _is_ready(name: str) -> bool:
 
 def choose_recipe(table: Table) -> Recipe:
     key, names = table_key(table), list(table.cells.columns)
-    guess = remembered(lambda: suggest_recipe(table), "recipe", key, table.decimal)
+    guess = guessed_recipe(table)
     with st.container(border=True):
         first, second, third, fourth = st.columns(4)
         with second:

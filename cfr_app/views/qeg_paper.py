@@ -4,7 +4,7 @@ import streamlit as st
 
 from cfr_app.locations import EXAMPLES
 from cfr_app.ui import controls
-from cfr_app.ui.data import current_dataset, current_table, keep_public, table_key
+from cfr_app.ui.data import current_dataset, current_table, keep_public, table_key, use_table
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import showing_errors
 from cfr_app.views import qeg_settings
@@ -56,7 +56,7 @@ def show_paper_study() -> None:
 
 def _use_paper_setup(n_axes: int) -> None:
     keep_public(PAPER_DATA)
-    controls.choose({"data.source": PAPER_DATA, "data.active": PAPER_DATA})
+    use_table(PAPER_DATA)
     table = current_table()
     recipe = suggest_recipe(table, **PAPER_RECIPE)
     # The Data page rebuilds the recipe from its controls, so they have to agree with it.

@@ -11,9 +11,7 @@ import pandas as pd
 
 from cfr_core.errors import TableError
 from cfr_core.tables.delimited import Row
-from cfr_core.tables.limits import MAX_BYTES, check_bytes, check_shape
-
-__all__ = ["MAX_BYTES", "is_parquet", "is_workbook", "parquet_columns", "sheet_names", "sheet_rows"]
+from cfr_core.tables.limits import check_bytes, check_shape
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CELL_ADDRESS = re.compile(rb"""<(?:\w+:)?c\s[^>]*?r=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
