@@ -7,7 +7,7 @@ from measuring import best_seconds, in_own_process, seconds
 from spline_cfr import rows
 
 from cfr_core import HybridCFR
-from cfr_core.studies.roster import HAMIDIEH_XGBOOST
+from cfr_core.evaluation.rivals import HAMIDIEH_XGBOOST
 
 
 def hybrid(count: int) -> float:

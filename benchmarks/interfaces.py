@@ -21,9 +21,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from driving import Dashboard, Server, run_command
 
-from cfr_app.answering import bundled_answerer
 from cfr_app.ui.page import PAGES
-from cfr_core import HybridCFR, SplineCFR
+from cfr_core import HybridCFR, SplineCFR, load_model
 from cfr_core.datasets import PUBLIC_DATA, build_dataset, suggest_recipe
 from cfr_core.prediction.query import read_query
 from cfr_core.studies.holdout import fit_holdout
@@ -38,7 +37,7 @@ def table_of(rows: int, folder: Path) -> Path:
     """Beyond the bundled compounds, copies with a trace of fluorine, so that no two are alike."""
     table = pd.read_csv(PUBLIC_DATA["bundled"].path).sample(frac=1, random_state=0)
     copies = [
-        table.assign(formula=table["formula"] + f"F0.0{i:02d}" * bool(i))
+        table.assign(formula=table["formula"] + (f"F0.0{i:02d}" if i else ""))
         for i in range(rows // len(table) + 1)
     ]
     pd.concat(copies).head(rows).to_csv(path := folder / f"{rows}.csv", index=False)
@@ -55,9 +54,9 @@ def library(folder: Path) -> None:
         return build_dataset(table, suggest_recipe(table))
 
     def predict(path: Path) -> None:
-        model = bundled_answerer("superconductors")
+        model = load_model("superconductors")
         query = read_query(open_table(path), True, {})
-        model.table(query, model.answer(query, 0.9, 77), 0.9, 77)
+        answer_table(model, query, model.answer(query, 0.9, 77), 0.9, 77)
 
     paths = [table_of(rows, folder) for rows in SIZES]
     report("Read, clean, featurise", *(best_seconds(partial(load, path), 2) for path in paths))
@@ -130,7 +129,7 @@ def pages(folder: Path) -> None:
             report("Depth / smoothing slider", slide(0), slide(2))
             visitor.click("Gamma demo")
             report("Demo depth / smoothing slider", slide(0), slide(2))
-            visitor.click("Chosen data")
+            visitor.click("ChosenCampaign data")
             for rows in SIZES:
                 visit("Data")
                 path = table_of(rows, folder).rename(folder / "mine.csv")

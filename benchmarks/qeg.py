@@ -27,9 +27,9 @@ from cfr_core.qeg import (
     suggest_axes,
 )
 from cfr_core.qeg.classes import PAPER_THRESHOLD
+from cfr_core.qeg.importance.tree_shap import tree_shap_values
 from cfr_core.qeg.maxent import max_entropy_log_grid, moment_basis
 from cfr_core.qeg.paper import paper_dataset, paper_map
-from cfr_core.qeg.tree_shap import tree_shap_values
 
 # One split holds about 83 compounds above 15 K, so its AUC is uncertain by 0.01 to 0.02.
 MAP_SPLITS, COMPARISON_SPLITS = 30, 10

@@ -20,12 +20,13 @@ from typing import Any
 import numpy as np
 import psutil
 
+from cfr_core.evaluation.scores import rmse
+from cfr_core.evaluation.splits import grouped_folds
 from cfr_core.parallel import thread_count
 from screening import HydrideEnsemble, curate, download_public_reports, run_campaign, screen, triangle
-from screening.folds import held_out_masks
-from screening.grid import PAPER_PRESSURES, PERCENTS, element_pairs, written
-from screening.rules import Rules
-from screening.search import screen_pairs
+from screening.search.grid import PAPER_PRESSURES, PERCENTS, element_pairs, written
+from screening.search.rules import Rules
+from screening.search.screen import screen_pairs
 
 KERNEL_PAIRS, XGBOOST_PAIRS = 512, 4
 
@@ -89,15 +90,17 @@ def accuracy(seed: int) -> None:
     """The held-out systems play no part in filtering, training or calibration."""
     rows = curate(download_public_reports()).rows
     predicted, low, high = np.empty((3, len(rows)))
-    for held in held_out_masks(rows["system"].to_numpy(), seed):
+    for held in grouped_folds(rows["system"].to_numpy(), seed, even=True):
         seen, unseen = rows[~held], rows[held]
         ensemble = HydrideEnsemble(3, random_state=seed).fit(
             seen["formula"], seen["pressure_gpa"], seen["tc_k"]
         )
         estimates = ensemble.estimate(unseen["formula"], unseen["pressure_gpa"])
         predicted[held], low[held], high[held] = estimates[["mean", "low", "high"]].to_numpy().T
-    rmse, covered = np.sqrt(np.mean((predicted - rows["tc_k"]) ** 2)), rows["tc_k"].between(low, high).mean()
-    print(f"RMSE {rmse:.1f} K; 90% intervals cover {covered:.1%}, median width {np.median(high - low):.0f} K")
+    error, covered = rmse(rows["tc_k"], predicted), rows["tc_k"].between(low, high).mean()
+    print(
+        f"RMSE {error:.1f} K; 90% intervals cover {covered:.1%}, median width {np.median(high - low):.0f} K"
+    )
 
 
 if __name__ == "__main__":

@@ -24,11 +24,16 @@ def wait_for_imports() -> None:
 
 def preload_first_page() -> None:
     """The server would sit idle while the browser starts."""
-    threading.Thread(target=_preload, args=("cfr_app.views.home",), daemon=True).start()
+    threading.Thread(target=_preload, args=("cfr_app.views.home.overview",), daemon=True).start()
 
 
 def _warm_up() -> None:
-    _preload("cfr_core.studies.holdout", "screening.kernel", "screening.search", "screening.campaign")
+    _preload(
+        "cfr_core.studies.holdout",
+        "screening.search.kernel",
+        "screening.search.screen",
+        "screening.search.campaign",
+    )
     import numpy as np
 
     import cfr_core

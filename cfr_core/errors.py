@@ -1,5 +1,12 @@
 """Errors whose text is written for the user: it names the cause and the remedy."""
 
+from collections.abc import Sequence
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """The first of many names, for a message."""
+    return ", ".join([*names[:most], "…"] if len(names) > most else names)
+
 
 class InputError(ValueError):
     """The data or settings cannot be used as given."""
@@ -15,6 +22,10 @@ class FormulaError(InputError):
 
 class StorageError(InputError):
     """A saved file cannot be written or opened."""
+
+
+class NewerFileError(StorageError):
+    """A saved file is sound, but only a later version can open it."""
 
 
 class DownloadError(InputError):

@@ -5,8 +5,10 @@ from importlib import import_module
 from typing import Any
 
 
-def lazy_exports(package: str, names_by_module: Mapping[str, Sequence[str]]) -> Callable[[str], Any]:
-    """Build a package's ``__getattr__`` from ``{"submodule": ["Name", ...]}``."""
+def lazy_exports(
+    package: str, names_by_module: Mapping[str, Sequence[str]]
+) -> tuple[list[str], Callable[[str], Any], Callable[[], list[str]]]:
+    """A package's ``__all__``, ``__getattr__`` and ``__dir__``, from ``{"submodule": ["Name", ...]}``."""
     homes = {name: module for module, names in names_by_module.items() for name in names}
 
     def find(name: str) -> Any:
@@ -14,4 +16,4 @@ def lazy_exports(package: str, names_by_module: Mapping[str, Sequence[str]]) -> 
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         return getattr(import_module(f"{package}.{homes[name]}"), name)
 
-    return find
+    return sorted(homes), find, lambda: sorted(homes)

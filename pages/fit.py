@@ -3,9 +3,9 @@ import streamlit as st
 from cfr_app.ui import controls
 from cfr_app.ui.data import current_dataset
 from cfr_app.ui.page import page, showing_errors
-from cfr_app.views.fit_demo import show_demo
-from cfr_app.views.fit_settings import SUBJECTS, choose_estimator, choose_split
-from cfr_app.views.fit_table import show_table_fit
+from cfr_app.views.fit.demo import show_demo
+from cfr_app.views.fit.settings import SUBJECTS, choose_estimator, choose_split
+from cfr_app.views.fit.table import show_table_fit
 
 with page("Fit", "Fit a spline continued fraction, or our hybrid, and test it on rows it has not seen."):
     subject = controls.tabs("fit.subject", list(SUBJECTS))

@@ -1,5 +1,5 @@
 from cfr_app.ui.page import page
-from cfr_app.views.home import show_guide, show_headline
+from cfr_app.views.home.overview import show_guide, show_headline
 
 with page(
     "Tc Explorer",

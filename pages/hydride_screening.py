@@ -1,10 +1,10 @@
 from cfr_app.ui import controls
 from cfr_app.ui.page import page
-from cfr_app.views.hydride_accuracy import show_accuracy
-from cfr_app.views.hydride_choices import choose_campaign
-from cfr_app.views.hydride_map import show_map
-from cfr_app.views.hydride_shortlist import show_shortlist
-from cfr_app.views.hydride_training import show_training
+from cfr_app.views.hydride_screening.accuracy import show_accuracy
+from cfr_app.views.hydride_screening.choices import choose_campaign
+from cfr_app.views.hydride_screening.pairs import show_map
+from cfr_app.views.hydride_screening.shortlist import show_shortlist
+from cfr_app.views.hydride_screening.training import show_training
 
 SECTIONS = {"Pairs and triangles": show_map, "Shortlist": show_shortlist, "Accuracy": show_accuracy}
 

@@ -1,12 +1,12 @@
 from cfr_app.ui import controls
 from cfr_app.ui.data import current_dataset
 from cfr_app.ui.page import page
-from cfr_app.views.qeg_comparison import explore_comparison
-from cfr_app.views.qeg_explorer import explore_map
-from cfr_app.views.qeg_invariants import explore_invariants
-from cfr_app.views.qeg_paper import show_paper_study
-from cfr_app.views.qeg_ranking import explore_ranking
-from cfr_app.views.qeg_settings import MAP_SECTION, SECTION
+from cfr_app.views.probability_maps.comparison import explore_comparison
+from cfr_app.views.probability_maps.explorer import explore_map
+from cfr_app.views.probability_maps.invariants import explore_invariants
+from cfr_app.views.probability_maps.paper import show_paper_study
+from cfr_app.views.probability_maps.ranking import explore_ranking
+from cfr_app.views.probability_maps.settings import MAP_SECTION, SECTION
 
 ON_CHOSEN_DATA = {
     MAP_SECTION: explore_map,

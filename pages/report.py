@@ -1,8 +1,8 @@
 from cfr_app.ui import controls
 from cfr_app.ui.page import page
-from cfr_app.views.presentation import is_presenting, present
-from cfr_app.views.report_editor import edit_report
-from cfr_app.views.workspace_panel import show_workspace
+from cfr_app.views.report.editor import edit_report
+from cfr_app.views.report.presentation import is_presenting, present
+from cfr_app.views.report.workspace import show_workspace
 
 with page(
     "Report", "Arrange the figures you have collected, present or export them, and save all your work."

@@ -2,33 +2,18 @@
 
 from cfr_core.lazy import lazy_exports
 
-__all__ = [
-    "HydrideData",
-    "HydrideEnsemble",
-    "Rules",
-    "bundled_campaign",
-    "compare_models",
-    "curate",
-    "curated_hydrides",
-    "download_public_reports",
-    "example_reports",
-    "read_reports",
-    "run_campaign",
-    "screen",
-    "triangle",
-]
-
-__getattr__ = lazy_exports(
+__all__, __getattr__, __dir__ = lazy_exports(
     __name__,
     {
-        "comparison": ["compare_models"],
-        "curation": ["HydrideData", "curate"],
-        "ensemble": ["HydrideEnsemble"],
-        "public": ["curated_hydrides", "download_public_reports"],
-        "reports": ["example_reports", "read_reports"],
-        "rules": ["Rules"],
-        "campaign": ["bundled_campaign", "run_campaign"],
-        "search": ["screen"],
-        "triangles": ["triangle"],
+        "model.comparison": ["compare_models"],
+        "curation.rows": ["HydrideData", "curate"],
+        "model.ensemble": ["HydrideEnsemble"],
+        "curation.public": ["curated_hydrides", "download_public_reports"],
+        "curation.own_table": ["example_reports", "read_reports"],
+        "search.rules": ["Rules"],
+        "bundled": ["bundled_campaign"],
+        "search.campaign": ["run_campaign"],
+        "search.screen": ["screen"],
+        "search.triangles": ["triangle"],
     },
 )

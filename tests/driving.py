@@ -32,7 +32,7 @@ def run_python(code, cwd):
     subprocess.run(
         [sys.executable, "-c", code],
         cwd=cwd,
-        env=with_search_path(ROOT, ROOT / "tests", ROOT / "tests/app"),
+        env=with_search_path(ROOT, ROOT / "tests", ROOT / "tests/cfr_app"),
         check=True,
     )
 

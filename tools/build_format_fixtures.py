@@ -7,15 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cfr_app.answering import answerer_for
-from cfr_app.models import keep_model
 from cfr_app.report.content import Entry, Report, software_versions
-from cfr_app.store import Store
-from cfr_app.workspace import save_workspace
+from cfr_app.workspace.archive import save_workspace
+from cfr_app.workspace.models import keep_model
+from cfr_app.workspace.store import Store
 from cfr_core import HybridCFR, SplineCFR
 from cfr_core.datasets import PUBLIC_DATA, build_dataset, suggest_recipe
 from cfr_core.figures.data import target_histogram
-from cfr_core.prediction.query import read_query, typed_formulas
 from cfr_core.qeg.maps import MapSettings, build_map, mix_axes
 from cfr_core.storage import save
 from cfr_core.storage.archive import FORMAT_VERSION
@@ -48,10 +46,9 @@ def main(store: Store) -> None:
     expected = {}
     for slot, model in models.items():
         keep_model(store, slot, slot, model, slot)
-        answerer = answerer_for(model)
-        fixed = dict.fromkeys(answerer.units, 150.0)
-        query = read_query(typed_formulas("MgB2\nLaH10\nYBa2Cu3O7"), True, answerer.units, fixed)
-        expected[slot] = answerer.answer(query, 0.8, 30).select_dtypes("number")
+        rows = pd.DataFrame({"formula": ["MgB2", "LaH10", "YBa2Cu3O7"], "Pressure (GPa)": 150.0})
+        limit = None if model.signature.is_classifier else 30
+        expected[slot] = model.answer(rows, 0.8, limit).select_dtypes("number")
     described = dataset.methods(), software_versions()
     figure = Entry("a", "Tc", "A figure.", *described, target_histogram(dataset).to_json())
     report = Report(

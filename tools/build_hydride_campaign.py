@@ -8,8 +8,9 @@ import zipfile
 
 from cfr_core import storage
 from screening import HydrideEnsemble, curate, download_public_reports, run_campaign
-from screening.campaign import BUNDLED_CAMPAIGN, Campaign
-from screening.tuning import PRESET_TRIALS
+from screening.bundled import BUNDLED_CAMPAIGN
+from screening.model.tuning import PRESET_TRIALS
+from screening.search.campaign import Campaign
 
 DATA_NAME = "the curated public hydrides"
 MAX_BYTES = 15_000_000
@@ -17,6 +18,7 @@ MAX_BYTES = 15_000_000
 
 def write(campaign: Campaign) -> None:
     """Saved files favour speed; this one is written once and downloaded often, so it is packed tightly."""
+    campaign.ensemble.known_ = None  # the public rows are not ours to pass on
     packed = io.BytesIO()
     with (
         zipfile.ZipFile(io.BytesIO(storage.dumps(campaign, "screen", compress=False))) as loose,

@@ -11,7 +11,7 @@ import zipfile
 
 import pandas as pd
 
-from screening.reports import EXAMPLE_TABLE
+from screening.curation.own_table import EXAMPLE_TABLE
 
 BENCHMARK = "jarvis_leaderboard/benchmarks/AI/SinglePropertyPrediction/dft_3d_Tc_supercon_hydride.json.zip"
 LICENCE = "jarvis_leaderboard-2024.10.30.dist-info/LICENSE.rst"

@@ -27,7 +27,7 @@ def main() -> None:
                 "pauling": pymatgen.get_elemental_property(element, "X"),
                 # An element with no common state can never balance; a charge out of reach says so.
                 "oxidation_states": " ".join(map(str, pymatgen.get_oxidation_states(element) or [10**12])),
-                "filled": " ".join(filled + ["pauling"] * bool(np.isnan(element.X))),
+                "filled": " ".join([*filled, "pauling"] if np.isnan(element.X) else filled),
             }
         )
     pd.DataFrame(rows).to_csv(ROOT / "cfr_core/descriptors/data/magpie_elements.csv", index=False)

@@ -1,6 +1,6 @@
 """Rebuild the saved result of the Probability maps page: python tools/build_qeg_example.py"""
 
-from cfr_app.views.qeg_paper import EXAMPLE
+from cfr_app.views.probability_maps.paper import EXAMPLE
 from cfr_core.qeg.paper import paper_dataset, run_paper_study
 from cfr_core.storage import save
 

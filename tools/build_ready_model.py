@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cfr_app.locations import EXAMPLES
 from cfr_core import HybridCFR
 from cfr_core.datasets import load_dataset
+from cfr_core.prediction.loading import READY_SUPERCONDUCTORS
 from cfr_core.prediction.predictor import Predictor
 from cfr_core.storage import save
 
@@ -17,7 +17,7 @@ def main() -> None:
         "were calibrated on held-out compounds."
     )
     predictor = Predictor.of(model, model.calibration_, dataset, np.arange(len(dataset)), note)
-    save(predictor, EXAMPLES / "superconductors.tcmodel", "model")
+    save(predictor, READY_SUPERCONDUCTORS, "model")
 
 
 if __name__ == "__main__":

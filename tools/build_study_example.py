@@ -15,7 +15,7 @@ from cfr_core.datasets import build_dataset, load_dataset, suggest_recipe
 from cfr_core.datasets.downloads import data_folder
 from cfr_core.parallel import Runner
 from cfr_core.storage import save
-from cfr_core.studies.protocols import Protocol
+from cfr_core.studies.protocols import SplitKind
 from cfr_core.studies.settings import PRESETS
 from cfr_core.studies.study import run_study
 from cfr_core.tables import open_table
@@ -27,7 +27,7 @@ def main(pieces: str) -> None:
     paper = run_study(uci, settings, runner)
     # The quick models also meet unseen systems, chiefly for the coverage of the hybrid's intervals there.
     quick = replace(
-        settings, models=("hybrid", "spline-cfr", "linear", "nearest"), protocols=(Protocol.SYSTEM,)
+        settings, models=("hybrid", "spline-cfr", "linear", "nearest"), protocols=(SplitKind.SYSTEM,)
     )
     systems = run_study(uci, quick, runner)
     studies = [
@@ -41,7 +41,7 @@ def main(pieces: str) -> None:
     for path in sorted((data_folder() / "extrapolation").glob("*.csv")):
         table = open_table(path, path.stem.capitalize())
         dataset = build_dataset(table, suggest_recipe(table))
-        studies.append(run_study(dataset, replace(settings, protocols=(Protocol.DOMAIN,)), runner))
+        studies.append(run_study(dataset, replace(settings, protocols=(SplitKind.DOMAIN,)), runner))
     save([study.without_rows() for study in studies], EXAMPLES / "studies.tcresult", "result")
     for study in studies:
         print(study.data_name, study.error_table().to_string(index=False), sep="\n")

@@ -47,9 +47,9 @@ def compare(
     """Compare models on repeated splits, in and out of domain."""
     import pandas as pd
 
+    from cfr_core.evaluation.ranks import rank_test
     from cfr_core.studies.result import errors_across
     from cfr_core.studies.settings import PRESETS
-    from cfr_core.studies.statistics import rank_test
     from cfr_core.studies.study import run_study
 
     changes: dict[str, Any] = {"models": models, "protocols": protocols, "runs": runs}

@@ -31,6 +31,6 @@ def dashboard(
     flags = [
         f"--server.address={address}",
         f"--server.headless={not browser}",
-        *[f"--server.port={port}"] * bool(port),
+        *([f"--server.port={port}"] if port else []),
     ]
     streamlit(["run", str(SITE / "app.py"), *flags], prog_name="tc-explorer")

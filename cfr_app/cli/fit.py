@@ -57,10 +57,10 @@ def fit(
 
     from cfr_core import HybridCFR, SplineCFR, storage
     from cfr_core.studies.holdout import fit_holdout
-    from cfr_core.studies.protocols import Protocol
+    from cfr_core.studies.protocols import SplitKind
 
     estimator = HybridCFR() if model == "hybrid" else SplineCFR(depth, knots, lam, norm, early_stopping)
-    result = fit_holdout(dataset, estimator, Protocol(split), seed)
+    result = fit_holdout(dataset, estimator, SplitKind(split), seed)
     options.show(f"Scores on {len(result.test):,} held-out rows of {len(dataset):,}:")
     options.show(result.scores.rename(columns=str.upper).reset_index(names="Model"))
     if predictions:

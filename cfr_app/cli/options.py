@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cfr_core.errors import listed
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -84,7 +86,7 @@ def load_data(
     chosen = {name: value for name, value in choices.items() if value is not None}
     dataset = build_dataset(table, suggest_recipe(table, **(CLASSICAL if classical else {}), **chosen))
     recipe = dataset.recipe
-    inputs = ", ".join(filter(None, [recipe.formula, *recipe.columns[:12], "…" * (len(recipe.columns) > 12)]))
+    inputs = listed([name for name in (recipe.formula, *recipe.columns) if name], 12)
     say(
         f"Predicting {recipe.target} from {inputs}: {len(dataset):,} rows used, "
         f"{len(dataset.left_out):,} left out."
@@ -116,9 +118,9 @@ def progress_runner(workers: int | None, scheduler: str | None) -> Iterator["Run
     """A runner with a progress bar. It stores finished pieces, so an interrupted command resumes."""
     from tqdm import tqdm
 
-    from cfr_app.disk_usage import pieces_folder, trim_cache
     from cfr_app.locations import home_folder
-    from cfr_app.store import Store
+    from cfr_app.workspace.disk_usage import pieces_folder, trim_cache
+    from cfr_app.workspace.store import Store
     from cfr_core.parallel import Runner
 
     def advance(progress: "Progress") -> None:

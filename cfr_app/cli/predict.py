@@ -31,26 +31,30 @@ def predict(
     nominal: options.Nominal = False,
 ) -> None:
     """Predict formulas or table rows, with intervals, support flags and nearest measurements."""
-    from cfr_app.answering import BUNDLED_MODELS, answerer_for, bundled_answerer
+    from cfr_app.answer_table import answer_table, interval_remark
+    from cfr_core import load_model
     from cfr_core.prediction.query import read_query, typed_formulas
-    from cfr_core.storage import load
     from cfr_core.tables import open_table
 
-    answerer = bundled_answerer(model) if model in BUNDLED_MODELS else answerer_for(load(model, "model"))
+    chosen = load_model(model)
+    signature = chosen.signature
     is_file = len(inputs) == 1 and _is_file(inputs[0])
     table = (
         open_table(inputs[0], sheet=sheet, decimal=decimal) if is_file else typed_formulas("\n".join(inputs))
     )
-    pressures = [name for name, unit in answerer.units.items() if unit == "GPa"]
+    pressures = [name for name, unit in signature.units.items() if unit == "GPa"]
     if pressure is None and pressures and not is_file:
         raise InputError("This model needs a pressure. Add --pressure, in GPa.")
     if pressure is not None and not pressures:
         raise InputError("This model takes no pressure. Leave out --pressure, or use --model hydrides.")
     fixed = {} if pressure is None else dict.fromkeys(pressures, pressure)
-    query = read_query(table, answerer.needs_formula, answerer.units, fixed, nominal)
+    query = read_query(table, signature.needs_formula, signature.units, fixed, nominal)
     options.account_for(query.left_out)
-    threshold = answerer.threshold if threshold is None or answerer.is_classifier else threshold
-    answers = answerer.table(query, answerer.answer(query, level, threshold), level, threshold)
+    threshold = signature.threshold if threshold is None or signature.is_classifier else threshold
+    found = chosen.answer(query, level, threshold)
+    answers = answer_table(chosen, query, found, level, threshold)
+    if remark := interval_remark(found, level):
+        options.say(remark)
     if output:
         options.write_table(answers, output)
     else:

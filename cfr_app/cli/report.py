@@ -18,7 +18,7 @@ def report(
     from cfr_app.report.deck import to_deck
     from cfr_app.report.numbers import to_zip
     from cfr_app.report.web_page import to_html
-    from cfr_app.workspace import KIND, checked_items
+    from cfr_app.workspace.archive import KIND, checked_items
     from cfr_core.storage import load, write_atomically
 
     exports = {".html": to_html, ".pptx": to_deck, ".zip": to_zip}

@@ -12,7 +12,7 @@ from cfr_core.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from screening.rules import Rules
+    from screening.search.rules import Rules
 
 _SHOWN = ["pressure_gpa", "rank", "reduced_formula", "formula", "mean", "low", "high", "lower_ci", "support"]
 
@@ -60,9 +60,9 @@ def screen(
 ) -> None:
     """Rank ternary hydrides A-B-H by predicted Tc. Stability is not assessed."""
     import screening
-    from screening.features import checked_pressures
-    from screening.grid import PAPER_PRESSURES, element_pairs
-    from screening.tuning import PRESET_TRIALS
+    from screening.model.features import checked_pressures
+    from screening.model.tuning import PRESET_TRIALS
+    from screening.search.grid import PAPER_PRESSURES, element_pairs
 
     if train and model:
         raise InputError("--train makes a new ensemble and --model opens a saved one. Give one of them.")
@@ -110,8 +110,8 @@ def screen(
 
 def _symbols(text: str) -> tuple[str, ...]:
     """Symbols and names of groups, separated by commas or spaces."""
-    from screening.grid import atomic_numbers
-    from screening.rules import ELEMENT_GROUPS
+    from screening.search.grid import atomic_numbers
+    from screening.search.rules import ELEMENT_GROUPS
 
     groups = {name.split()[0]: symbols for name, symbols in ELEMENT_GROUPS.items()}
     symbols = tuple(symbol for word in text.replace(",", " ").split() for symbol in groups.get(word, (word,)))
@@ -128,7 +128,7 @@ def _rules(
     small_integers: bool,
     untrained: bool,
 ) -> "Rules":
-    from screening.rules import CREDIBLE, Rules
+    from screening.search.rules import CREDIBLE, Rules
 
     start = Rules() if whole_grid else CREDIBLE
     limits = min_percent or start.min_percent, start.max_ratio if max_ratio is None else max_ratio
@@ -144,7 +144,7 @@ def _curated_rows(
 ) -> "pd.DataFrame":
     from cfr_core.tables import open_table
     from screening import curate, download_public_reports, example_reports, read_reports
-    from screening.reports import guess_columns
+    from screening.curation.own_table import guess_columns
 
     named, reports = {"public": download_public_reports, "example": example_reports}, []
     for file in files:

@@ -17,7 +17,7 @@ from typing import Any
 import psutil
 
 from cfr_app.locations import PACKAGE_PARENT
-from cfr_app.store import Store
+from cfr_app.workspace.store import Store
 from cfr_core.errors import StorageError
 from cfr_core.parallel import Progress
 from cfr_core.storage import digest, load, save, write_atomically
@@ -115,7 +115,7 @@ class Job:
     def state(self) -> JobState:
         with _launching:
             worker = _workers.get(self.folder)
-            # Asked first: a worker that has exited has also written all it will.
+            # Question first: a worker that has exited has also written all it will.
             alive = worker is not None and worker.poll() is None
             if not (self.folder / "request").exists():
                 return JobState.IDLE

@@ -15,10 +15,10 @@ from typing import Any
 import psutil
 from joblib.externals.loky import BrokenProcessPool
 
-from cfr_app.disk_usage import pieces_folder, trim_cache
 from cfr_app.jobs.job import Job, end_process_tree
 from cfr_app.locations import home_folder
-from cfr_app.store import Store
+from cfr_app.workspace.disk_usage import pieces_folder, trim_cache
+from cfr_app.workspace.store import Store
 from cfr_core.errors import InputError, StorageError
 from cfr_core.parallel import Progress, Runner
 from cfr_core.parallel.cores import hold_slots

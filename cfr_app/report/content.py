@@ -122,7 +122,8 @@ class Report:
             if entry.methods:
                 items.setdefault(entry.methods, []).append(str(number))
         paragraphs = [
-            f"Item{'s' * (len(numbers) > 1)} {', '.join(numbers)}. {text}" for text, numbers in items.items()
+            f"{'Items' if len(numbers) > 1 else 'Item'} {', '.join(numbers)}. {text}"
+            for text, numbers in items.items()
         ]
         return [*paragraphs, *dict.fromkeys(f"Software: {entry.software}." for entry in self.entries)]
 

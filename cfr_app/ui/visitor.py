@@ -7,7 +7,7 @@ from hashlib import sha256
 import streamlit as st
 
 from cfr_app.locations import home_folder
-from cfr_app.store import Store
+from cfr_app.workspace.store import Store
 
 COOKIE = "tc_explorer_visitor"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; every visit renews it

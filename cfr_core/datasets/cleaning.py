@@ -101,7 +101,7 @@ def build_dataset(table: Table, recipe: Recipe) -> Dataset:
         left_out=left_out,
         notes=tuple(notes),
         column_units=tuple(
-            column.unit or "GPa" * bool(recipe.formula and names_pressure(name))
+            column.unit or ("GPa" if recipe.formula and names_pressure(name) else "")
             for name, column in zip(recipe.columns, columns, strict=True)
         ),
     )

@@ -8,15 +8,14 @@ import pandas as pd
 
 from cfr_core.datasets.recipe import AGREEMENT_SD, Duplicates, Recipe
 from cfr_core.descriptors import DESCRIPTOR_SETS
-from cfr_core.errors import InputError
+from cfr_core.errors import InputError, listed
 from cfr_core.formulas import Compositions, parse_each
-from cfr_core.storage import digest, storable
+from cfr_core.storage import digest
 from cfr_core.tables.layout import unique_names
 
 MIN_ROWS = 10
 
 
-@storable
 @dataclass(frozen=True)
 class Dataset:
     """Rows that share a number in ``groups`` are copies of one compound (or of one row of features).
@@ -99,8 +98,7 @@ class Dataset:
         if recipe.formula:
             steps.append(f"Formulas were described by {DESCRIPTOR_SETS[recipe.descriptors]} descriptors.")
         optional = {
-            "Numeric columns used: "
-            f"{', '.join(recipe.columns[:20])}{', …' * (len(recipe.columns) > 20)}.": recipe.columns,
+            f"Numeric columns used: {listed(recipe.columns, 20)}.": recipe.columns,
             "Unknown offsets such as O7-δ were read as the nominal amount.": recipe.nominal,
             f"Duplicates were averaged if their SD was at most {AGREEMENT_SD:g}, else dropped.": (
                 recipe.duplicates == Duplicates.AVERAGE

@@ -5,7 +5,6 @@ from enum import StrEnum
 from typing import Any
 
 from cfr_core.errors import InputError
-from cfr_core.storage import storable
 from cfr_core.tables import Table, guess_roles
 
 AGREEMENT_SD = 5.0
@@ -13,13 +12,11 @@ AGREEMENT_SD = 5.0
 CLASSICAL: dict[str, Any] = {"without_elements": ("Cu", "Fe", "Ni", "O"), "target_max": 50.0}
 
 
-@storable
 class Duplicates(StrEnum):
     KEEP = "keep"
     AVERAGE = "average"
 
 
-@storable
 @dataclass(frozen=True)
 class Recipe:
     """``nominal`` reads ``O7-δ`` as ``O7``. A row must hold one of ``with_elements``, if any are given."""

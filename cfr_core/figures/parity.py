@@ -1,52 +1,36 @@
 """Predicted against measured values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import plotly.graph_objects as go
 
+from cfr_core.evaluation.binned import Binned
 from cfr_core.figures.style import BLUE, GREY, RED, SEQUENTIAL, formula_labels, plain, scatter, with_unit
-from cfr_core.storage import storable
 
 MAX_POINTS = 20_000
-_BINS = 60
 Labels = Sequence[str] | np.ndarray | None
 
 
-@storable
-@dataclass(frozen=True)
-class Binned:
-    """Counts of points on a grid, shaped (y, x)."""
-
-    x_edges: np.ndarray
-    y_edges: np.ndarray
-    counts: np.ndarray
-
-    @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray) -> "Binned":
-        counts, x_edges, y_edges = np.histogram2d(x, y, _BINS)
-        return cls(x_edges, y_edges, counts.T.astype(np.int32))
-
-    def trace(self) -> go.Heatmap:
-        counts = np.where(self.counts > 0, self.counts, np.nan)
-        return go.Heatmap(
-            x=self.x_edges,
-            y=self.y_edges,
-            z=counts,
-            zmin=1,
-            zmax=max(2, np.nanquantile(counts, 0.95)),
-            colorscale=SEQUENTIAL,
-            colorbar={"title": "Rows", "thickness": 12},
-            hovertemplate="%{z} rows<extra></extra>",
-            hoverongaps=False,
-            name="rows",
-        )
+def binned_trace(binned: Binned) -> go.Heatmap:
+    counts = np.where(binned.counts > 0, binned.counts, np.nan)
+    return go.Heatmap(
+        x=binned.x_edges,
+        y=binned.y_edges,
+        z=counts,
+        zmin=1,
+        zmax=max(2, np.nanquantile(counts, 0.95)),
+        colorscale=SEQUENTIAL,
+        colorbar={"title": "Rows", "thickness": 12},
+        hovertemplate="%{z} rows<extra></extra>",
+        hoverongaps=False,
+        name="rows",
+    )
 
 
 def _cloud(x: np.ndarray, y: np.ndarray, labels: Labels) -> go.Heatmap | go.Scatter | go.Scattergl:
     if len(x) > MAX_POINTS:
-        return Binned.of(x, y).trace()
+        return binned_trace(Binned.of(x, y))
     return scatter(len(x))(
         x=x,
         y=y,
@@ -70,7 +54,7 @@ def parity(
 
 
 def binned_parity(binned: Binned, quantity: str, unit: str, threshold: float | None = None) -> go.Figure:
-    return _framed(binned.trace(), binned.x_edges, quantity, unit, threshold)
+    return _framed(binned_trace(binned), binned.x_edges, quantity, unit, threshold)
 
 
 def _framed(

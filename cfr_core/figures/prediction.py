@@ -12,15 +12,15 @@ _SHOWN_FEATURES = 10
 
 
 def prediction_intervals(labels: Sequence[str], answers: pd.DataFrame, title: str) -> go.Figure:
-    """``answers`` has ``best``, ``low`` and ``high``."""
+    """``answers`` has ``value``, ``low`` and ``high``."""
     rows = np.arange(len(labels))
     bars = {
-        "array": answers["high"] - answers["best"],
-        "arrayminus": answers["best"] - answers["low"],
+        "array": answers["high"] - answers["value"],
+        "arrayminus": answers["value"] - answers["low"],
         "color": BLUE,
     }
     points = go.Scatter(
-        x=answers["best"],
+        x=answers["value"],
         y=rows,
         error_x=bars,
         mode="markers",
@@ -87,7 +87,7 @@ def contribution_waterfall(base: float, shares: pd.Series, title: str) -> go.Fig
 
 
 def series_curve(x: np.ndarray, curve: pd.DataFrame, measured: pd.DataFrame | None, title: str) -> go.Figure:
-    """``curve`` has ``best`` and perhaps ``low`` and ``high``; ``measured`` has ``x``, ``formula`` and
+    """``curve`` has ``value`` and perhaps ``low`` and ``high``; ``measured`` has ``x``, ``formula`` and
     ``target``.
     """
     figure = go.Figure()
@@ -97,7 +97,9 @@ def series_curve(x: np.ndarray, curve: pd.DataFrame, measured: pd.DataFrame | No
         figure.add_scatter(
             y=curve["low"], name="Interval", fill="tonexty", fillcolor=translucent(BLUE, 0.18), **edge
         )
-    figure.add_scatter(x=x, y=curve["best"], name="Predicted", mode="lines", line={"color": BLUE, "width": 3})
+    figure.add_scatter(
+        x=x, y=curve["value"], name="Predicted", mode="lines", line={"color": BLUE, "width": 3}
+    )
     if measured is not None and len(measured):
         figure.add_scatter(
             x=measured["x"],

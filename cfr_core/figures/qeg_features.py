@@ -19,11 +19,11 @@ from cfr_core.figures.style import (
     plain,
     with_unit,
 )
-from cfr_core.qeg.genetic_search import ParetoFront
-from cfr_core.qeg.invariants import INVARIANT, InvariantSearch
+from cfr_core.qeg.importance.invariants import INVARIANT, InvariantSearch
+from cfr_core.qeg.importance.ranking import Explanation, Ranking
 from cfr_core.qeg.maps import Axes
-from cfr_core.qeg.mixing import MixedFeatures
-from cfr_core.qeg.ranking import Explanation, Ranking
+from cfr_core.qeg.mixing.features import MixedFeatures
+from cfr_core.qeg.mixing.genetic_search import ParetoFront
 
 _SWARM_BINS = 60
 _ROW_PIXELS = 26

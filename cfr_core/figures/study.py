@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from cfr_core.evaluation.ranks import RankTest
 from cfr_core.figures.style import BLUE, GREY, LEGEND_ABOVE, ORANGE, PALETTE, RED, translucent, with_unit
-from cfr_core.studies.protocols import Protocol
+from cfr_core.studies.protocols import SplitKind
 from cfr_core.studies.result import StudyResult
-from cfr_core.studies.roster import OPTIMISTS
-from cfr_core.studies.statistics import RankTest
+from cfr_core.studies.roster import UPPER_ESTIMATES
 
 SCORES = {
     "rmse": "RMSE",
@@ -22,11 +22,11 @@ def _score_title(result: StudyResult, score: str) -> str:
     return with_unit(SCORES[score], result.unit if "rmse" in score else "")
 
 
-def score_boxes(result: StudyResult, protocol: Protocol, score: str) -> go.Figure:
+def score_boxes(result: StudyResult, protocol: SplitKind, score: str) -> go.Figure:
     """A box per model over the runs, best on top."""
     runs = result.by_run(protocol, score)
     order = runs.median().sort_values(ascending=score == "average_precision").index
-    colours = {model: ORANGE if model in OPTIMISTS else BLUE for model in order}
+    colours = {model: ORANGE if model in UPPER_ESTIMATES else BLUE for model in order}
     boxes = [
         go.Box(
             x=runs[model].dropna(),
@@ -47,7 +47,7 @@ def score_boxes(result: StudyResult, protocol: Protocol, score: str) -> go.Figur
 
 def forward_curves(result: StudyResult, score: str) -> go.Figure:
     """The median score against the cut."""
-    medians = result.by_run(Protocol.FORWARD, score).groupby("cut").median()
+    medians = result.by_run(SplitKind.FORWARD, score).groupby("cut").median()
     figure = go.Figure()
     for position, (model, curve) in enumerate(medians.items()):
         line = {
@@ -161,7 +161,7 @@ def critical_difference_diagram(test: RankTest) -> go.Figure:
 
 def discovery_bars(result: StudyResult, models: tuple[str, ...]) -> go.Figure:
     """Median average precision out of domain, with the best model picked out."""
-    scores = result.medians(Protocol.DOMAIN, "average_precision")[list(models)].sort_values()
+    scores = result.medians(SplitKind.DOMAIN, "average_precision")[list(models)].sort_values()
     bars = go.Bar(
         x=scores,
         y=list(map(result.label, scores.index)),

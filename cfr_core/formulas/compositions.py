@@ -9,12 +9,10 @@ import numpy as np
 from cfr_core.errors import FormulaError
 from cfr_core.formulas.parser import nominal_formula, parse_formula
 from cfr_core.formulas.symbols import ATOMIC_NUMBERS, SYMBOLS
-from cfr_core.storage import storable
 
 _BATCH_ROWS = 2048
 
 
-@storable
 @dataclass(frozen=True)
 class Compositions:
     """A row per compound: ascending atomic numbers and their atomic fractions, padded with zeros.

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from cfr_core.datasets import Dataset
+from cfr_core.evaluation.support import gravest, is_outside
 from cfr_core.formulas import SYMBOLS, Compositions, parse_formulas, subscripted
 from cfr_core.prediction.nearest import nearest_compositions
-from cfr_core.storage import storable
 
 LIKE_TRAINING = "like the training data"
 NEIGHBOURS = 3
@@ -17,7 +18,6 @@ _USUAL_SHARE = 0.99
 _SAMPLE_ROWS = 1000
 
 
-@storable
 @dataclass(frozen=True)
 class KnownRows:
     """A row per distinct compound (or numeric row), with its mean ``target``.
@@ -50,11 +50,10 @@ class KnownRows:
         )
 
     @classmethod
-    def listed(cls, formulas: np.ndarray, target: np.ndarray, columns: dict[str, np.ndarray]) -> "KnownRows":
+    def listed(cls, formulas: ArrayLike, target: ArrayLike, columns: dict[str, np.ndarray]) -> "KnownRows":
         values = np.column_stack(list(columns.values()))
-        return cls(
-            formulas, target, np.ones(len(target), bool), parse_formulas(formulas), values, tuple(columns)
-        )
+        labels, trained = np.array(formulas, object), np.ones(len(values), bool)
+        return cls(labels, np.array(target, float), trained, parse_formulas(labels), values, tuple(columns))
 
     def nearest(
         self, compositions: Compositions | None, columns: np.ndarray, among: np.ndarray | None = None
@@ -85,19 +84,19 @@ class KnownRows:
     def support(self, compositions: Compositions | None, columns: np.ndarray) -> np.ndarray:
         """For each new row, the most serious way in which it is unlike the training rows."""
         trained = np.flatnonzero(self.trained)
-        flags = np.full(len(columns), LIKE_TRAINING, object)
-        flags[self.nearest(compositions, columns, trained)[1][:, 0] > self._usual_distance + 1e-6] = (
-            "far from the training data"
-        )
-        seen = self.columns[trained]
-        for name, outside in zip(
-            self.column_names, ((columns < seen.min(0)) | (columns > seen.max(0))).T, strict=True
-        ):
-            flags[outside] = f"{name} outside the training range"
+        doubts, seen = {}, self.columns[trained]
         if self.compositions is not None and compositions is not None:
-            for z in np.setdiff1d(compositions.numbers, [0, *np.unique(self.compositions.numbers[trained])]):
-                flags[(compositions.numbers == z).any(axis=1)] = f"no {SYMBOLS[z]} in the training data"
-        return flags
+            for z in np.setdiff1d(compositions.numbers, [0, *np.unique(self.compositions.numbers[trained])])[
+                ::-1
+            ]:
+                doubts[f"no {SYMBOLS[z]} in the training data"] = (compositions.numbers == z).any(axis=1)
+        for name, outside in zip(
+            self.column_names, is_outside(columns, seen.min(0), seen.max(0)).T, strict=True
+        ):
+            doubts[f"{name} outside the training range"] = outside
+        distances = self.nearest(compositions, columns, trained)[1][:, 0]
+        doubts["far from the training data"] = distances > self._usual_distance + 1e-6
+        return gravest(doubts, LIKE_TRAINING)
 
     def neighbours(self, compositions: Compositions | None, columns: np.ndarray, unit: str) -> list[str]:
         """For each new row, its nearest measurements in words."""

@@ -1,33 +1,25 @@
 """A fitted regressor together with all it needs to answer for new compounds: the saved model."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cfr_core.datasets import Dataset
-from cfr_core.descriptors import describe_compositions
-from cfr_core.formulas import Compositions
+from cfr_core.descriptors import describe_feature
+from cfr_core.evaluation.intervals import Calibration
 from cfr_core.prediction.known import KnownRows
-from cfr_core.regressors.conformal import Calibration
-from cfr_core.storage import storable
+from cfr_core.prediction.model import LIQUID_NITROGEN_K, Model, Signature
+from cfr_core.prediction.query import Query
 
 _BACKGROUND_ROWS = 48
 _UPPER_LEVEL = 0.9
 
 
-class Forecast(NamedTuple):
-    best: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    upper: np.ndarray
-    probability: np.ndarray
-
-
-@storable
 @dataclass(frozen=True)
-class Predictor:
+class Predictor(Model):
     """Its features are the ``descriptors`` of a formula, if any, then the numeric ``columns``.
 
     ``background`` is a sample of training rows, against which predictions are explained.
@@ -44,7 +36,7 @@ class Predictor:
     unit: str
     known: KnownRows
     background: np.ndarray
-    methods: str
+    description: str
 
     @classmethod
     def of(
@@ -68,28 +60,49 @@ class Predictor:
             f"{dataset.methods()} Model: {name} ({settings}). {note}",
         )
 
-    def features(self, compositions: Compositions | None, columns: np.ndarray) -> np.ndarray:
-        if compositions is None or self.descriptors is None:
-            return columns
-        return np.hstack([describe_compositions(compositions, self.descriptors).to_numpy(), columns])
+    @cached_property
+    def signature(self) -> Signature:
+        target = self.known.target
+        is_warm = (self.quantity, self.unit) == ("Tc", "K") and target.max() >= LIQUID_NITROGEN_K
+        return Signature(
+            needs_formula=bool(self.descriptors),
+            units=dict(zip(self.columns, self.column_units, strict=True)),
+            typical=dict(zip(self.columns, np.median(self.known.columns, axis=0).tolist(), strict=True)),
+            descriptors=self.descriptors,
+            quantity=self.quantity,
+            unit=self.unit,
+            threshold=LIQUID_NITROGEN_K if is_warm else float(f"{np.quantile(target, 0.9):.3g}"),
+        )
 
-    def forecast(self, features: np.ndarray, level: float, threshold: float) -> Forecast:
-        """``probability`` is that of reaching ``threshold``, judged by the held-out errors."""
+    @property
+    def known_rows(self) -> KnownRows:
+        return self.known
+
+    def methods(self) -> str:
+        return self.description
+
+    def _answer(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
+        features = query.features(self.descriptors)
         if hasattr(self.model, "estimates"):
             best, upper, scale = self.model.estimates(features)
         else:
             best, scale = self.model.predict(features), 1.0
             upper = best + max(np.quantile(self.calibration.errors, _UPPER_LEVEL), 0)
-        # Too few held-out rows leave the interval empty, and the estimate still stands.
-        is_backed = self.calibration.can_back(level) or level >= 1
-        margin = (self.calibration.half_width(level) if is_backed else np.nan) * scale
-        floor = 0 if (self.quantity, self.unit) == ("Tc", "K") else -np.inf
-        best_, low, high, upper = (
-            np.maximum(values, floor) for values in (best, best - margin, best + margin, upper)
+        margin = (self.calibration.half_width(level) if self.calibration.can_back(level) else np.nan) * scale
+        values = pd.DataFrame({"value": best, "low": best - margin, "high": best + margin, "upper": upper})
+        return values.clip(lower=0 if self.signature.title == "Tc (K)" else None).assign(
+            probability=self.calibration.chance_of_at_least((threshold - best) / scale),
+            support=self.known.support(query.compositions, query.columns),
         )
-        return Forecast(
-            best_, low, high, upper, self.calibration.chance_of_at_least((threshold - best) / scale)
-        )
+
+    def _explain(self, query: Query) -> tuple[float, pd.Series]:
+        base, shares = self.contributions(query.features(self.descriptors)[0])
+        # Statistics of one property move together, and apart they would cancel in large, idle pairs.
+        subjects = [
+            name if name in self.columns else describe_feature(name).label.split(", ")[0]
+            for name in shares.index
+        ]
+        return base, shares.groupby(subjects).sum()
 
     def contributions(self, features: np.ndarray) -> tuple[float, pd.Series]:
         """Sampled Shapley values of one row: with the background's mean prediction they sum to its own."""

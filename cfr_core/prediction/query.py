@@ -1,12 +1,13 @@
 """The rows that a user asks about, read the way the model's own data was."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from cfr_core.datasets.cleaning import LARGEST_VALUE
+from cfr_core.descriptors import describe_compositions
 from cfr_core.errors import InputError
 from cfr_core.formulas import Compositions, parse_each
 from cfr_core.tables import Table, guess_roles
@@ -34,10 +35,31 @@ class Query:
             else self.formulas
         )
 
+    def features(self, descriptors: str | None) -> np.ndarray:
+        """The formulas' descriptors, if any, then the numeric columns."""
+        if self.compositions is None or descriptors is None:
+            return self.columns
+        return np.hstack([describe_compositions(self.compositions, descriptors).to_numpy(), self.columns])
+
+    def take(self, row: int) -> "Query":
+        rows = slice(row, row + 1)
+        formulas = None if self.formulas is None else self.formulas[rows]
+        compositions = self.compositions and self.compositions.take(rows)
+        return Query(self.given.iloc[rows], formulas, compositions, self.columns[rows], self.left_out[:0])
+
     def beside(self, answers: pd.DataFrame) -> pd.DataFrame:
         """The user's own columns, then the answers."""
         table = pd.concat([self.given.reset_index(drop=True), answers.reset_index(drop=True)], axis="columns")
         return table.set_axis(unique_names(list(table.columns)), axis="columns")
+
+
+def as_table(rows: str | Iterable[str] | pd.DataFrame) -> Table:
+    """A script's formulas or DataFrame as a table, with rows numbered from 1."""
+    if not isinstance(rows, pd.DataFrame):
+        rows = pd.DataFrame({"formula": [rows] if isinstance(rows, str) else list(rows)})
+    cells = rows.astype({name: float if kind.kind in "fiub" else "str" for name, kind in rows.dtypes.items()})
+    cells = cells.set_axis(unique_names(list(map(str, cells.columns))), axis="columns")
+    return Table("rows", "", cells.set_axis(range(1, len(cells) + 1)))
 
 
 def typed_formulas(text: str) -> Table:

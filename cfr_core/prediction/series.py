@@ -1,6 +1,7 @@
 """A doping series such as La2-xSrxCuO4, and the measurements that lie on it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,25 +11,28 @@ from cfr_core.errors import FormulaError
 from cfr_core.formulas import parse_formula, parse_formulas, subscripted
 from cfr_core.formulas.parser import MAX_FORMULA_LENGTH, normalise
 from cfr_core.prediction.known import KnownRows
+from cfr_core.prediction.model import Model
 from cfr_core.prediction.nearest import nearest_compositions
+from cfr_core.prediction.query import as_table, read_query
 
 _NUMBER = r"[0-9]*\.?[0-9]+"
 _AMOUNT = re.compile(
     rf"(?:(?P<base>{_NUMBER})\s*(?P<sign>[-+])\s*)?(?P<factor>{_NUMBER})?x(?:/(?P<divisor>[1-9][0-9]*))?"
 )
 _SUBSCRIPTS = str.maketrans("0123456789+-x", "₀₁₂₃₄₅₆₇₈₉₊₋ₓ")
+_CURVE_STEPS = 121
 _MATCHING_STEPS = 2001
 _SAME_COMPOSITION = 5e-4
 
 
 @dataclass(frozen=True)
-class Series:
+class DopingSeries:
     """Each amount that holds x has the form ``a ± bx``, ``bx`` or ``x/2``."""
 
     pattern: str
 
     @classmethod
-    def parse(cls, text: str) -> "Series":
+    def parse(cls, text: str) -> "DopingSeries":
         pattern = normalise(text[: MAX_FORMULA_LENGTH + 1])
         series = cls(pattern if "x" in pattern else pattern.replace("δ", "x"))
         if "x" not in series.pattern:
@@ -52,6 +56,19 @@ class Series:
             return np.format_float_positional(max(base + slope * x, 0), 6, trim="-")
 
         return _AMOUNT.sub(amount, self.pattern)
+
+    def curve(
+        self,
+        model: Model,
+        low: float,
+        high: float,
+        fixed: Mapping[str, float] | None = None,
+        level: float = 0.9,
+    ) -> pd.DataFrame:
+        """The model's answers between two values of ``x``, with its numeric inputs at ``fixed``."""
+        x = np.linspace(low, high, _CURVE_STEPS)
+        query = read_query(as_table(map(self.at, x)), True, model.signature.units, fixed)
+        return model.answer(query, level).assign(x=x[query.given.index - 1])
 
     def measured(self, known: KnownRows, low: float, high: float) -> pd.DataFrame:
         """The known rows on this series between two values of x: ``x``, ``formula`` and ``target``."""

@@ -4,13 +4,11 @@ from cfr_core.lazy import lazy_exports
 
 _NAMES_BY_MODULE = {
     "classifier": ["QEGClassifier"],
-    "mixing": ["MixedFeatures"],
+    "mixing.features": ["MixedFeatures"],
     "maps": ["Axes", "MapResult", "MapSettings", "ProbabilityMap", "build_map", "mix_axes", "suggest_axes"],
-    "ranking": ["Ranking", "RankingSettings", "rank_features"],
+    "importance.ranking": ["Ranking", "RankingSettings", "rank_features"],
     "comparison": ["Comparison", "compare_classifiers"],
-    "invariants": ["InvariantSearch", "find_invariant_groups", "synthetic_check"],
+    "importance.invariants": ["InvariantSearch", "find_invariant_groups", "synthetic_check"],
 }
 
-__all__ = [name for names in _NAMES_BY_MODULE.values() for name in names]
-
-__getattr__ = lazy_exports(__name__, _NAMES_BY_MODULE)
+__all__, __getattr__, __dir__ = lazy_exports(__name__, _NAMES_BY_MODULE)

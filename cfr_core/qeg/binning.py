@@ -4,10 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cfr_core.storage import storable
 
-
-@storable
 @dataclass(frozen=True)
 class Binning:
     """``shape[k]`` equal bins from ``low[k]`` to ``high[k]``; the last bin includes its upper edge."""

@@ -19,8 +19,10 @@ class ScoredCandidates(NamedTuple):
 
 def score_candidates(fitted: ProbabilityMap, table: Table) -> ScoredCandidates:
     """Score every readable row. Numeric inputs are matched by column name."""
-    query = read_query(table, fitted.needs_formula, fitted.numeric_inputs, nominal=fitted.recipe.nominal)
-    scores, labels = fitted.score_query(query), fitted.axes.labels
+    query = read_query(
+        table, fitted.signature.needs_formula, fitted.numeric_inputs, nominal=fitted.recipe.nominal
+    )
+    scores, labels = fitted.answer(query), fitted.axes.labels
     readable = scores.set_axis([*scores.columns[: -len(labels)], *labels], axis="columns")
     added = readable.drop(columns=[label for label in labels if label in fitted.numeric_inputs])
     return ScoredCandidates(scores.assign(name=query.labels), query.beside(added), query.left_out)

@@ -4,11 +4,11 @@ import numpy as np
 
 from cfr_core.datasets import Dataset
 from cfr_core.errors import InputError
-from cfr_core.studies.splits import hold_out_groups
+from cfr_core.evaluation.splits import hold_out_groups
+from cfr_core.prediction.model import LIQUID_NITROGEN_K
 
 TEST_SHARE = 0.15
 PAPER_THRESHOLD = 15.0
-_LIQUID_NITROGEN = 77.0
 _GROUPS_PER_STRATUM = 20
 _MAX_STRATA = 50
 # In standard deviations of the target.
@@ -32,13 +32,6 @@ def held_out(dataset: Dataset, seed: int) -> np.ndarray:
         rows = np.flatnonzero(strata == stratum)
         is_test[rows[hold_out_groups(groups[rows], TEST_SHARE, rng)[1]]] = True
     return is_test
-
-
-def training_folds(groups: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
-    """Masks of the checked rows in each cross-validation fold. Copies of a compound stay together."""
-    distinct, members = np.unique(groups, return_inverse=True)
-    folds = np.random.default_rng(seed).permutation(len(distinct))[members] % count
-    return [folds == fold for fold in np.unique(folds)]
 
 
 def classes_at(dataset: Dataset, threshold: float, is_test: np.ndarray) -> np.ndarray:
@@ -67,7 +60,7 @@ def suggest_threshold(dataset: Dataset) -> float:
     dataset.check_fit_for_modelling()
     target = dataset.target
     if dataset.unit == "K":
-        for threshold in (PAPER_THRESHOLD, _LIQUID_NITROGEN):
+        for threshold in (PAPER_THRESHOLD, LIQUID_NITROGEN_K):
             if 0.03 <= (target >= threshold).mean() <= 0.5:
                 return threshold
     above_lowest = np.min(target, where=target > target.min(), initial=target.max())

@@ -9,12 +9,12 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from cfr_core.checks import require_choice, require_whole
 from cfr_core.errors import InputError
+from cfr_core.evaluation.support import gravest
 from cfr_core.qeg.binning import Binning
-from cfr_core.qeg.checks import require_choice, require_whole
 from cfr_core.qeg.gaussian_classes import log_posteriors, pick_axes
 from cfr_core.qeg.maxent import max_entropy_log_grid
-from cfr_core.storage import storable
 
 RULES = ("posterior", "difference")
 MAX_AXES = 3
@@ -24,7 +24,6 @@ MAX_DEGREE = 6
 SUPPORTED, EMPTY_BIN, OUTSIDE = "supported", "empty bin", "outside the grid"
 
 
-@storable
 class QEGClassifier(ClassifierMixin, BaseEstimator):
     """Bayes' rule on one maximum-entropy grid per class.
 
@@ -113,7 +112,7 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
         """Per row: "supported", "empty bin" (no training row there) or "outside the grid"."""
         points = self._points(X)
         is_empty = self.counts_.sum(axis=0)[self.binning_.locate(points)] == 0
-        return np.select([self.binning_.is_outside(points), is_empty], [OUTSIDE, EMPTY_BIN], SUPPORTED)
+        return gravest({OUTSIDE: self.binning_.is_outside(points), EMPTY_BIN: is_empty}, SUPPORTED)
 
     def check_state(self) -> None:
         if hasattr(self, "binning_"):

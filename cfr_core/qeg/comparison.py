@@ -8,12 +8,13 @@ import pandas as pd
 
 from cfr_core.datasets import Dataset
 from cfr_core.errors import InputError
+from cfr_core.evaluation.rivals import RIVALS
+from cfr_core.evaluation.splits import grouped_folds
 from cfr_core.parallel import Runner, thread_count
-from cfr_core.qeg.classes import class_names, classes_at, held_out, training_folds
+from cfr_core.qeg.classes import class_names, classes_at, held_out
+from cfr_core.qeg.importance.ranking import Ranking
 from cfr_core.qeg.maps import Axes, MapSettings, column_values, grid_classifier
 from cfr_core.qeg.performance import Performance
-from cfr_core.qeg.ranking import Ranking
-from cfr_core.storage import storable
 
 QEG_MIXED, TREES_ALL, NO_SKILL = "QEG, mixed features", "Extra trees, all features", "No skill"
 _FOLDS = 3
@@ -27,7 +28,6 @@ class _Entry(NamedTuple):
     axes: Axes
 
 
-@storable
 @dataclass(frozen=True)
 class Comparison:
     """Held-out ``performance`` by classifier. ``cutoffs`` maximise cross-validated training F1."""
@@ -71,7 +71,7 @@ def compare_classifiers(
             f"A comparison needs {_MIN_PER_CLASS} training rows and one held-out row on each side of the "
             f"threshold {settings.threshold:g}. Move it towards the middle of the data, or add rows."
         )
-    folds = training_folds(dataset.groups[train], _FOLDS, settings.seed)
+    folds = grouped_folds(dataset.groups[train], settings.seed, _FOLDS)
     splits = [(train, np.flatnonzero(is_test))] + [(train[~checked], train[checked]) for checked in folds]
     entries = _entries(dataset, ranking, mixed)
     pieces = []
@@ -146,14 +146,13 @@ def _fit_and_score(
 
 
 def _model(method: str, axes: Axes, features: np.ndarray, settings: MapSettings) -> Any:
-    from sklearn.ensemble import ExtraTreesClassifier
-    from sklearn.naive_bayes import GaussianNB
-
     if method == "bayes":
-        return GaussianNB()
+        return RIVALS["naive-bayes"].build(settings.seed)
     if method in ("trees", "smote"):
         n_trees = _TREES_FOR_ALL_FEATURES if features.shape[1] > 3 else _TREES_FOR_FEW_FEATURES
-        return ExtraTreesClassifier(
-            n_trees, criterion="entropy", n_jobs=thread_count(), random_state=settings.seed
+        return (
+            RIVALS["extra-trees-classifier"]
+            .using(n_estimators=n_trees, n_jobs=thread_count())
+            .build(settings.seed)
         )
     return grid_classifier(features, axes, settings).set_params(rule=method)

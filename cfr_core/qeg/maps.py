@@ -10,22 +10,21 @@ from sklearn.base import clone
 
 from cfr_core.datasets import Dataset, Recipe
 from cfr_core.descriptors import describe_compositions, describe_feature
-from cfr_core.errors import InputError
+from cfr_core.errors import InputError, listed
 from cfr_core.parallel import Runner
+from cfr_core.prediction.model import Model, Signature
 from cfr_core.prediction.query import Query
 from cfr_core.qeg.classes import class_names, classes_at, graded_memberships, held_out
 from cfr_core.qeg.classifier import MAX_AXES, OUTSIDE, RULES, QEGClassifier
 from cfr_core.qeg.gaussian_classes import pick_axes
-from cfr_core.qeg.mixing import MixedFeatures
+from cfr_core.qeg.mixing.features import MixedFeatures
 from cfr_core.qeg.performance import Performance
-from cfr_core.storage import storable
 
 _FEWEST_BINS = 5
 _MIXED_BINS = 40
 _FEATURE_BINS = {1: 20, 2: 20, 3: 10}
 
 
-@storable
 @dataclass(frozen=True)
 class Axes:
     """The axes of a map: the ``columns`` themselves, or what a fitted ``mixing`` makes of them."""
@@ -54,7 +53,6 @@ class Axes:
         )
 
 
-@storable
 @dataclass(frozen=True)
 class MapSettings:
     """``bins`` is one number, one per axis, or None to suit the axes. ``seed`` picks the split."""
@@ -66,9 +64,8 @@ class MapSettings:
     seed: int = 0
 
 
-@storable
 @dataclass(frozen=True)
-class ProbabilityMap:
+class ProbabilityMap(Model):
     """A fitted map that scores new rows.
 
     Its features are ``numeric_inputs`` (name: unit) and descriptors of a formula, as ``recipe`` says.
@@ -86,11 +83,22 @@ class ProbabilityMap:
         return self.axes.columns
 
     @property
-    def needs_formula(self) -> bool:
-        return len(self.numeric_inputs) < len(self.feature_names)
+    def signature(self) -> Signature:
+        return Signature(
+            needs_formula=len(self.numeric_inputs) < len(self.feature_names),
+            units=self.numeric_inputs,
+            typical=dict.fromkeys(self.numeric_inputs, 0.0),
+            unit="",
+            threshold=self.threshold,
+            is_classifier=True,
+        )
 
-    def score_query(self, query: Query) -> pd.DataFrame:
-        """``score`` for rows that were read for ``needs_formula`` and ``numeric_inputs``."""
+    def methods(self) -> str:
+        return (
+            f"Class probabilities for {self.class_names[1]} come from a QEG map. Axes: {self.axes.methods()}."
+        )
+
+    def _answer(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
         features = pd.DataFrame(query.columns, columns=list(self.numeric_inputs))
         if query.compositions is not None:
             features = describe_compositions(query.compositions, self.recipe.descriptors).join(features)
@@ -117,7 +125,6 @@ class ProbabilityMap:
         return scored[[f"axis_{number + 1}" for number in range(len(self.axes.labels))]].to_numpy(float)
 
 
-@storable
 @dataclass(frozen=True)
 class MapResult:
     """A map with its held-out ``performance`` under each rule.
@@ -227,7 +234,7 @@ def column_values(features: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     missing = [column for column in columns if column not in features]
     if missing:
         raise InputError(
-            f"These features are needed but absent: {', '.join(missing[:5])}{', …' * (len(missing) > 5)}. "
+            f"These features are needed but absent: {listed(missing, 5)}. "
             "Check the names, and that the descriptor set is the same."
         )
     values = features[list(columns)].to_numpy(float)

@@ -6,9 +6,8 @@ from cfr_core.datasets import CLASSICAL, Dataset, load_dataset
 from cfr_core.parallel import Runner
 from cfr_core.qeg.classes import PAPER_THRESHOLD
 from cfr_core.qeg.comparison import Comparison, compare_classifiers
+from cfr_core.qeg.importance.ranking import Ranking, rank_features
 from cfr_core.qeg.maps import Axes, MapResult, MapSettings, build_map, mix_axes
-from cfr_core.qeg.ranking import Ranking, rank_features
-from cfr_core.storage import storable
 
 PAPER_DATA = "supercon"
 PAPER_RECIPE = {"descriptors": "magpie", **CLASSICAL}
@@ -16,7 +15,6 @@ PAPER_AXES = ("MagpieData range MeltingT", "0-norm", "MagpieData mode NdUnfilled
 PAPER_BINS = (10, 6, 10)
 
 
-@storable
 @dataclass(frozen=True)
 class PaperStudy:
     """Grids and scores with no rows, so that it can be shared without the data."""

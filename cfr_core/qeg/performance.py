@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cfr_core.storage import storable
-
 _CALIBRATION_EDGES = np.array([0, 0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1])
 
 
@@ -22,7 +20,6 @@ class Confusion(NamedTuple):
         return 2 * self.found / max(2 * self.found + self.missed + self.false_alarms, 1)
 
 
-@storable
 @dataclass(frozen=True)
 class Performance:
     """Rows of each class at each distinct score, from the highest score down."""

@@ -6,17 +6,15 @@ from cfr_core.datasets import Dataset
 from cfr_core.parallel import Runner
 from cfr_core.qeg.classes import held_out
 from cfr_core.qeg.comparison import Comparison, compare_classifiers
-from cfr_core.qeg.invariants import InvariantSearch, find_invariant_groups
+from cfr_core.qeg.importance.invariants import InvariantSearch, find_invariant_groups
+from cfr_core.qeg.importance.ranking import RankingSettings, rank_features
 from cfr_core.qeg.maps import Axes, MapSettings, mix_axes
-from cfr_core.qeg.mixing import MixedFeatures
-from cfr_core.qeg.ranking import RankingSettings, rank_features
-from cfr_core.storage import storable
+from cfr_core.qeg.mixing.features import MixedFeatures
 
 PAPER_MIXED_COUNT = 30
 _NETWORK_INPUTS = 30
 
 
-@storable
 @dataclass(frozen=True)
 class MixingPlan:
     """Mix the ``top`` features of a ``ranking``, or all if 0. ``more_thresholds`` add classes."""

@@ -2,6 +2,6 @@
 
 from cfr_core.lazy import lazy_exports
 
-__all__ = ["MARS", "HybridCFR", "SplineCFR"]
-
-__getattr__ = lazy_exports(__name__, {"spline_cfr": ["SplineCFR"], "hybrid": ["HybridCFR"], "mars": ["MARS"]})
+__all__, __getattr__, __dir__ = lazy_exports(
+    __name__, {"spline_cfr": ["SplineCFR"], "hybrid": ["HybridCFR"], "mars": ["MARS"]}
+)

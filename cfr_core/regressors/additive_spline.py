@@ -11,7 +11,7 @@ from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from cfr_core.errors import NumericsWarning
 from cfr_core.parallel import thread_count, thread_map
-from cfr_core.regressors.spline_kernels import (
+from cfr_core.regressors.kernels.splines import (
     ORDER,
     TILE,
     add_gram_rows,
@@ -19,7 +19,6 @@ from cfr_core.regressors.spline_kernels import (
     fill_basis,
     weigh_and_project,
 )
-from cfr_core.storage import storable
 
 # Every feature's splines can form a constant, so without a ridge the system is singular.
 RIDGE = 1e-6
@@ -32,7 +31,6 @@ def clamped(interior_knots: np.ndarray) -> np.ndarray:
     return np.concatenate([np.zeros(ORDER), interior_knots, np.ones(ORDER)])
 
 
-@storable
 @dataclass(frozen=True)
 class AdditiveSpline:
     """Works on features scaled to [0, 1] and is constant beyond. ``knots`` are the interior ones."""

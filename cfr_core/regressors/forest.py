@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cfr_core.parallel import thread_map
-from cfr_core.regressors.tree_kernels import LEAF, find_leaves, grow_tree, sum_trees
-from cfr_core.storage import storable
+from cfr_core.regressors.kernels.trees import LEAF, find_leaves, grow_tree, sum_trees
 
 _PREDICTION_ROWS = 4096
 _CACHED_VALUES = 2_500_000
@@ -27,7 +26,6 @@ class Votes(NamedTuple):
     within: np.ndarray
 
 
-@storable
 @dataclass(frozen=True)
 class Trees:
     """All nodes end to end. A node's children are ``left`` and ``left + 1``, counted from its root."""

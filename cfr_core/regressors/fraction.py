@@ -8,7 +8,6 @@ import numpy as np
 from cfr_core.parallel import thread_map
 from cfr_core.regressors.additive_spline import RIDGE, AdditiveSpline, fit_additive_spline
 from cfr_core.regressors.linear_term import distinct_cases, fingerprints, fit_linear_term
-from cfr_core.storage import storable
 
 _KNOT_TIE = 1e-9
 _TAIL_SLACK = 0.1
@@ -18,7 +17,6 @@ _CASES_PER_FEATURE = 3
 _PREDICTION_ROWS = 8192
 
 
-@storable
 @dataclass(frozen=True)
 class Level:
     """One denominator. ``shift`` is the C taken off the term above; the tail stays in [low, high]."""
@@ -29,7 +27,6 @@ class Level:
     high: float
 
 
-@storable
 @dataclass(frozen=True)
 class ContinuedFraction:
     """``norm * (g0 - C0 + 1 / (g1 - C1 + 1 / ...))`` on features scaled by ``origin`` and ``span``.

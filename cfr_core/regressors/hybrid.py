@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from numbers import Integral
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,20 +10,19 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from cfr_core.checks import require_whole
+from cfr_core.evaluation.intervals import Calibration
+from cfr_core.evaluation.splits import grouped_folds, row_groups
 from cfr_core.parallel import thread_map
 from cfr_core.parallel.blas import one_blas_thread
-from cfr_core.regressors.conformal import Calibration
 from cfr_core.regressors.forest import Trees, cache_friendly_order, grow_boosted, grow_forest
 from cfr_core.regressors.fraction import ContinuedFraction, grow_fraction
-from cfr_core.regressors.spline_cfr import check_model_size, check_setting
-from cfr_core.storage import storable
-from cfr_core.studies.splits import row_groups
+from cfr_core.regressors.spline_cfr import check_model_size
 
 # The 90% point of a normal distribution, fixed beforehand and never fitted.
 UPPER_Z = 1.2816
 _TREND_WEIGHT = 0.25
 _FULL_TREND_FROM = 0.7
-_FOLDS = 5
 _CALIBRATION_ROWS = 1500
 _TREND_KNOTS = 5
 
@@ -37,9 +35,8 @@ class Estimates(NamedTuple):
     error_scale: np.ndarray
 
 
-@storable
 @dataclass(frozen=True)
-class Blend:
+class TrendAndTrees:
     """Two estimates of a target scaled to [0, 1]: trend plus residual trees, and boosted trees.
 
     Boosted trees are the more accurate among known rows but cannot pass them; the trend can. So the
@@ -52,7 +49,9 @@ class Blend:
     mean: float
 
     @classmethod
-    def grown(cls, X: np.ndarray, y: np.ndarray, depth: int, trees: int, rng: np.random.Generator) -> "Blend":
+    def grown(
+        cls, X: np.ndarray, y: np.ndarray, depth: int, trees: int, rng: np.random.Generator
+    ) -> "TrendAndTrees":
         trend = next(islice(grow_fraction(X, y, _TREND_KNOTS, lam=0.5, norm=5), depth, None))
         scaled = trend.scaled_columns(X).T
         order = cache_friendly_order(scaled, y)
@@ -72,7 +71,6 @@ class Blend:
         return Estimates(best, upper, np.sqrt(between + within + lead**2) + 0.01)
 
 
-@storable
 class HybridCFR(RegressorMixin, BaseEstimator):
     """A best estimate, an upper estimate for ranking candidates, and conformal intervals.
 
@@ -87,8 +85,8 @@ class HybridCFR(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows that share a value in ``groups`` (by default, identical rows) are held out together."""
-        check_setting("depth", self.depth, Integral, 0, 100)
-        check_setting("n_trees", self.n_trees, Integral, 2, 10_000)
+        require_whole("depth", self.depth, 0, 100)
+        require_whole("n_trees", self.n_trees, 2, 10_000)
         features, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         check_model_size(features, self.depth * _TREND_KNOTS)
         target = target.astype(float)
@@ -97,17 +95,17 @@ class HybridCFR(RegressorMixin, BaseEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         folds = _calibration_folds(row_groups(features) if groups is None else np.asarray(groups), rng)
 
-        def grow(task: tuple[np.ndarray, np.random.Generator]) -> Blend:
+        def grow(task: tuple[np.ndarray, np.random.Generator]) -> TrendAndTrees:
             held_out, own_rng = task
             trees = self.n_trees // 2 if held_out.any() else self.n_trees
-            return Blend.grown(features[~held_out], scaled[~held_out], self.depth, trees, own_rng)
+            return TrendAndTrees.grown(features[~held_out], scaled[~held_out], self.depth, trees, own_rng)
 
         tasks = zip([np.zeros(len(target), bool), *folds], rng.spawn(len(folds) + 1), strict=True)
         with one_blas_thread():
-            self.blend_, *rehearsals = thread_map(grow, tasks)
+            self.parts_, *fold_models = thread_map(grow, tasks)
         errors = []
-        for rehearsal, held_out in zip(rehearsals, folds, strict=True):
-            estimates = rehearsal(features[held_out])
+        for fold_model, held_out in zip(fold_models, folds, strict=True):
+            estimates = fold_model(features[held_out])
             errors.append((scaled[held_out] - estimates.best) / estimates.error_scale)
         self.calibration_ = Calibration(np.sort(np.concatenate(errors)))
         return self
@@ -115,7 +113,7 @@ class HybridCFR(RegressorMixin, BaseEstimator):
     def estimates(self, X: ArrayLike) -> Estimates:
         """Everything the other prediction methods give, in one pass over the trees."""
         check_is_fitted(self)
-        best, upper, error_scale = self.blend_(validate_data(self, X, dtype=np.float64, reset=False))
+        best, upper, error_scale = self.parts_(validate_data(self, X, dtype=np.float64, reset=False))
         low, span = self.target_min_, self.target_span_
         return Estimates(low + span * best, low + span * upper, span * error_scale)
 
@@ -134,12 +132,5 @@ class HybridCFR(RegressorMixin, BaseEstimator):
 
 def _calibration_folds(groups: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
     """Masks of held-out rows: as many of the five folds as it takes to collect enough errors."""
-    _, members = np.unique(groups, return_inverse=True)
-    if members.max() == 0:
-        members = np.arange(len(groups))
-    fold_of_row = rng.permutation(members.max() + 1)[members] % _FOLDS
-    sizes = np.cumsum(np.bincount(fold_of_row))
-    return [
-        fold_of_row == fold
-        for fold in range(min(int(np.searchsorted(sizes, _CALIBRATION_ROWS)) + 1, len(sizes)))
-    ]
+    folds = grouped_folds(groups if len(np.unique(groups)) > 1 else np.arange(len(groups)), rng)
+    return folds[: np.searchsorted(np.cumsum([fold.sum() for fold in folds]), _CALIBRATION_ROWS) + 1]

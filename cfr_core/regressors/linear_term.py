@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from cfr_core.evaluation.splits import grouped_folds
+
 _BLOCK_FEATURES = 8
 _AMPLE_CASES_PER_FEATURE = 20
-_FOLDS = 5
 _RIDGES = np.r_[0, np.logspace(-4, 3, 15)]
 # Plain least squares is the paper's choice, and stays unless a ridge cuts the error by this factor.
 _CLEAR_GAIN = 0.8
@@ -42,8 +43,7 @@ def fit_linear_term(columns: np.ndarray, target: np.ndarray, cases: np.ndarray) 
     """With few cases per feature, correlated features cancel on them and explode on any other."""
     errors, count = np.zeros(len(_RIDGES)), cases.max() + 1
     if 2 < count < _AMPLE_CASES_PER_FEATURE * len(columns):
-        folds = np.random.default_rng(0).permutation(count)[cases] % _FOLDS
-        for held_out in folds == np.unique(folds)[:, None]:
+        for held_out in grouped_folds(cases, 0):
             slopes, intercepts = _solutions(columns[:, ~held_out], target[~held_out], _RIDGES)
             errors += ((slopes @ columns[:, held_out] + intercepts[:, None] - target[held_out]) ** 2).sum(
                 axis=1

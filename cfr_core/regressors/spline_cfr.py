@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -10,20 +9,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from cfr_core.checks import require_number, require_whole
 from cfr_core.errors import InputError
+from cfr_core.evaluation.splits import hold_out_groups, row_groups
 from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.regressors.fraction import grow_fraction
-from cfr_core.storage import storable
-from cfr_core.studies.splits import hold_out_groups, row_groups
 
 # The normal equations are a dense square of this side: 1.2 GB.
 MAX_COEFFICIENTS = 12_000
-
-
-def check_setting(name: str, value: Any, kind: type, low: float, high: float) -> None:
-    if not isinstance(value, kind) or not low <= value <= high:  # type: ignore[operator]
-        noun = "a whole number" if kind is Integral else "a number"
-        raise InputError(f"{name} must be {noun} from {low:g} to {high:g}, not {value!r}.")
 
 
 def check_model_size(X: np.ndarray, knots: int) -> None:
@@ -37,7 +30,6 @@ def check_model_size(X: np.ndarray, knots: int) -> None:
         )
 
 
-@storable
 class SplineCFR(RegressorMixin, BaseEstimator):
     """A continued fraction of additive splines with adaptive knots (Moscato et al.).
 
@@ -66,11 +58,11 @@ class SplineCFR(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        check_setting("depth", self.depth, Integral, 0, 100)
-        check_setting("knots", self.knots, Integral, 1, 1000)
-        check_setting("lam", self.lam, Real, 0, 1e9)
-        check_setting("norm", self.norm, Real, 1e-12, 1e18)
-        check_setting("validation_fraction", self.validation_fraction, Real, 0.01, 0.9)
+        require_whole("depth", self.depth, 0, 100)
+        require_whole("knots", self.knots, 1, 1000)
+        require_number("lam", self.lam, 0, 1e9)
+        require_number("norm", self.norm, 1e-12, 1e18)
+        require_number("validation_fraction", self.validation_fraction, 0.01, 0.9)
         features, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         target = target.astype(float)
         check_model_size(features, self.depth * self.knots)

@@ -1,7 +1,7 @@
 """Versioned files without pickle, and digests of the same values."""
 
 from cfr_core.storage.archive import MAX_ARCHIVE_BYTES, dumps, load, loads, save, write_atomically
-from cfr_core.storage.codec import digest, digests, storable
+from cfr_core.storage.codec import digest, digests
 
 __all__ = [
     "MAX_ARCHIVE_BYTES",
@@ -11,6 +11,5 @@ __all__ = [
     "load",
     "loads",
     "save",
-    "storable",
     "write_atomically",
 ]

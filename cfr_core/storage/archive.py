@@ -2,18 +2,19 @@
 
 import io
 import json
+import re
 import uuid
 import zipfile
 from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from cfr_core.errors import StorageError
-from cfr_core.storage.codec import Block, Encoder, decode
+from cfr_core.errors import NewerFileError, StorageError
+from cfr_core.storage.codec import Block, Encoder, SchemaError, decode
 from cfr_core.version import __version__
 
 FORMAT = "tc-explorer"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_ARCHIVE_BYTES = 2**30
 _MANIFEST = "manifest.json"
 
@@ -85,6 +86,13 @@ def _read(stream: IO[bytes], kind: str) -> Any:
             manifest = json.loads(archive.read(_MANIFEST))
             _check_header(manifest, kind)
             return decode(manifest["value"], cache(archive.read))
+    except SchemaError as error:
+        if _release(manifest.get("written_by")) > _release(__version__):
+            raise NewerFileError(
+                f"This file is from a newer Tc Explorer, {manifest['written_by']}: {error}. "
+                "Upgrade Tc Explorer to open it."
+            ) from error
+        raise StorageError(f"This {kind} file cannot be opened: {error}. Save or copy it again.") from error
     except (StorageError, MemoryError):
         raise
     # Damaged bytes surface as nearly any exception of zipfile, zlib, json or numpy.
@@ -94,11 +102,15 @@ def _read(stream: IO[bytes], kind: str) -> Any:
         ) from error
 
 
+def _release(version: object) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", str(version))]
+
+
 def _check_header(manifest: dict[str, Any], kind: str) -> None:
     if manifest["format"] != FORMAT:
         raise ValueError("another program's manifest")
     if manifest["version"] > FORMAT_VERSION:
-        raise StorageError(
+        raise NewerFileError(
             f"This file has format {manifest['version']}, from a newer Tc Explorer; this one reads up to "
             f"format {FORMAT_VERSION}. Upgrade Tc Explorer to open it."
         )

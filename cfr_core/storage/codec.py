@@ -1,39 +1,29 @@
-"""Values as a JSON tree plus binary blocks. Decoding builds only classes marked ``@storable``."""
+"""Values as a JSON tree plus binary blocks. Decoding builds only the types of the schema."""
 
 import hashlib
 import json
 from collections.abc import Callable, Iterable
 from enum import Enum
-from functools import cached_property
-from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-T = TypeVar("T")
+from cfr_core.errors import StorageError
+from cfr_core.storage import format_1
+from cfr_core.storage.schema import STORED_TYPES, TAGS
+
 Block = bytes | memoryview
 
-_LIBRARIES = ("cfr_core", "screening")
 _NUMERIC_KINDS = "biuf"
-_CLASSES: dict[str, type] = {}
 
 
-def storable(cls: type[T]) -> type[T]:
-    """Let instances be saved. The class's module, name and attributes become part of the file format."""
-    _CLASSES[_name_of(cls)] = cls
-    return cls
+class SchemaError(StorageError):
+    """A file's types or fields are not those of the schema."""
 
 
-def _name_of(cls: type) -> str:
-    return f"{cls.__module__}:{cls.__qualname__}"
-
-
-def _class_named(name: str) -> Any:
-    module = name.partition(":")[0]
-    if name not in _CLASSES and module.partition(".")[0] in _LIBRARIES:
-        import_module(module)
-    return _CLASSES[name]
+def _tag_of(value: Any) -> str | None:
+    return TAGS.get(f"{type(value).__module__}:{type(value).__qualname__}")
 
 
 class Encoder:
@@ -45,8 +35,8 @@ class Encoder:
         self._seen: dict[int, tuple[Any, Any]] = {}
 
     def encode(self, value: Any) -> Any:
-        if isinstance(value, Enum) and _name_of(type(value)) in _CLASSES:
-            return {"enum": _name_of(type(value)), "value": value.value}
+        if isinstance(value, Enum) and (tag := _tag_of(value)):
+            return {"type": tag, "value": value.value}
         if isinstance(value, np.generic):
             return value.item()
         if value is None or isinstance(value, bool | int | float | str):
@@ -56,14 +46,10 @@ class Encoder:
         return self._seen[id(value)][1]
 
     def _encode_compound(self, value: Any) -> Any:
-        if _name_of(type(value)) in _CLASSES:
-            cls = type(value)
-            state = {
-                name: self.encode(item)
-                for name, item in sorted(vars(value).items())
-                if not isinstance(getattr(cls, name, None), cached_property)
-            }
-            return {"object": _name_of(cls), "state": state}
+        if tag := _tag_of(value):
+            held, declared = vars(value), STORED_TYPES[tag].attributes
+            fields = {name: self.encode(held[kept]) for name, kept in declared.items() if kept in held}
+            return {"type": tag, "fields": fields}
         match value:
             case list():
                 return [self.encode(item) for item in value]
@@ -123,15 +109,40 @@ def decode(tree: Any, get: Callable[[str], bytes]) -> Any:
         case {"frame": columns, "columns": names, "rows": rows}:
             frame = pd.DataFrame(dict(enumerate(decode(columns, get))), index=decode(rows, get))
             return frame.set_axis(decode(names, get), axis="columns")
-        case {"enum": name, "value": value} if issubclass(_class_named(name), Enum):
-            return _class_named(name)(value)
-        case {"object": name, "state": state}:
-            instance = object.__new__(_class_named(name))
-            vars(instance).update({key: decode(item, get) for key, item in state.items()})
-            if hasattr(instance, "check_state"):
-                instance.check_state()
-            return instance
+        case {"type": tag, "value": value}:
+            return _member(tag, value)
+        case {"type": tag, "fields": fields}:
+            return _instance(tag, {name: decode(item, get) for name, item in fields.items()})
+        case {"enum": place, "value": value}:
+            return _member(format_1.TAGS[place], value)
+        case {"object": place, "state": state}:
+            tag = format_1.TAGS[place]
+            fields = {name: decode(item, get) for name, item in state.items()}
+            return _instance(tag, format_1.upgraded(tag, fields))
     raise ValueError("unknown kind of stored value")
+
+
+def _class_of(tag: str) -> Any:
+    if tag not in STORED_TYPES:
+        raise SchemaError(f"it holds an unknown type, {tag}")
+    return STORED_TYPES[tag].cls
+
+
+def _member(tag: str, value: Any) -> Enum:
+    members = {member.value: member for member in _class_of(tag)}
+    if value not in members:
+        raise SchemaError(f"its {tag} has an unknown value, {value}")
+    return members[value]
+
+
+def _instance(tag: str, fields: dict[str, Any]) -> Any:
+    instance, stored = object.__new__(_class_of(tag)), STORED_TYPES[tag]
+    if problem := stored.mismatch(set(fields)):
+        raise SchemaError(f"its {tag} {problem}")
+    vars(instance).update({stored.attributes[name]: value for name, value in fields.items()})
+    if hasattr(instance, "check_state"):
+        instance.check_state()
+    return instance
 
 
 def _hash(block: Block) -> str:

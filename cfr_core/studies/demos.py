@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 from scipy.special import gamma
 
+from cfr_core.evaluation.scores import rmse
 from cfr_core.regressors.fraction import grow_fraction
 
 _BEYOND = 0.12
@@ -68,8 +69,5 @@ def fit_demo(
             np.empty(0),
             *(fraction.origin + fraction.span * level.spline.knots[0] for level in fraction.levels),
         ],
-        [
-            float(np.sqrt(np.mean((fraction.combine(on_samples[: d + 1])[0] - demo.function(x)) ** 2)))
-            for d in range(depth + 1)
-        ],
+        [rmse(demo.function(x), fraction.combine(on_samples[: d + 1])[0]) for d in range(depth + 1)],
     )

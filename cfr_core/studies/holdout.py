@@ -8,17 +8,15 @@ import pandas as pd
 from sklearn.base import clone
 
 from cfr_core.datasets import Dataset
+from cfr_core.evaluation.intervals import Calibration
+from cfr_core.evaluation.scores import error_scores
 from cfr_core.parallel import Runner
 from cfr_core.prediction.predictor import Predictor
-from cfr_core.regressors.conformal import Calibration
 from cfr_core.regressors.hybrid import HybridCFR
 from cfr_core.regressors.spline_cfr import SplineCFR
-from cfr_core.storage import storable
-from cfr_core.studies.protocols import Protocol, make_split
-from cfr_core.studies.scores import error_scores
+from cfr_core.studies.protocols import SplitKind, make_split
 
 
-@storable
 @dataclass(frozen=True)
 class HoldoutFit:
     """``predicted`` covers every row of the data set. ``scores`` is by model, on the ``test`` rows.
@@ -42,7 +40,7 @@ class HoldoutFit:
 def fit_holdout(
     dataset: Dataset,
     estimator: SplineCFR | HybridCFR,
-    protocol: Protocol = Protocol.COMPOUND,
+    protocol: SplitKind = SplitKind.COMPOUND,
     seed: int = 0,
     runner: Runner | None = None,
 ) -> HoldoutFit:
@@ -55,7 +53,7 @@ def fit_holdout(
     model: Any = clone(estimator)
     depth_errors, bounded = pd.DataFrame(), 0
     if isinstance(model, HybridCFR):
-        groups = dataset.systems if protocol == Protocol.SYSTEM else dataset.groups
+        groups = dataset.systems if protocol == SplitKind.SYSTEM else dataset.groups
         predicted = model.fit(X[train], y[train], None if groups is None else groups[train]).predict(X)
         calibration = model.calibration_
         linear = SplineCFR(depth=0).fit(X[train], y[train]).predict(X)

@@ -7,8 +7,7 @@ import numpy as np
 
 from cfr_core.datasets import Dataset
 from cfr_core.errors import InputError
-from cfr_core.storage import storable
-from cfr_core.studies.splits import hold_out_groups
+from cfr_core.evaluation.splits import hold_out_groups
 
 TEST_SHARE = 1 / 3
 CLUSTERS = 5
@@ -16,8 +15,7 @@ FORWARD_CUTS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 _MIN_TRAINING_ROWS = 4
 
 
-@storable
-class Protocol(StrEnum):
+class SplitKind(StrEnum):
     DOMAIN = "out-of-domain"
     RANDOM = "random"
     COMPOUND = "unseen-compound"
@@ -35,23 +33,25 @@ class Protocol(StrEnum):
 
     @property
     def has_cut(self) -> bool:
-        return self in (Protocol.DOMAIN, Protocol.FORWARD)
+        return self in (SplitKind.DOMAIN, SplitKind.FORWARD)
 
 
 _WORDS = {
-    Protocol.DOMAIN: (
+    SplitKind.DOMAIN: (
         "Out of domain",
         "trains on half the rows short of the cut and tests on half of those beyond",
     ),
-    Protocol.RANDOM: ("Random rows", "holds out a random third of the rows (the paper's out-of-sample test)"),
-    Protocol.COMPOUND: ("Unseen compounds", "holds out a third of the rows, with copies kept on one side"),
-    Protocol.SYSTEM: ("Unseen systems", "holds out whole chemical systems, a third of the rows"),
-    Protocol.CLUSTER: ("Unseen cluster", f"holds out one of {CLUSTERS} k-means clusters of the features"),
-    Protocol.FORWARD: ("Forward validation", "repeats the out-of-domain test for cuts from 50% to 95%"),
+    SplitKind.RANDOM: (
+        "Random rows",
+        "holds out a random third of the rows (the paper's out-of-sample test)",
+    ),
+    SplitKind.COMPOUND: ("Unseen compounds", "holds out a third of the rows, with copies kept on one side"),
+    SplitKind.SYSTEM: ("Unseen systems", "holds out whole chemical systems, a third of the rows"),
+    SplitKind.CLUSTER: ("Unseen cluster", f"holds out one of {CLUSTERS} k-means clusters of the features"),
+    SplitKind.FORWARD: ("Forward validation", "repeats the out-of-domain test for cuts from 50% to 95%"),
 }
 
 
-@storable
 @dataclass(frozen=True)
 class Split:
     """With a ``threshold``, ``test`` is the mixed pool: held-out rows from both sides of it."""
@@ -61,16 +61,16 @@ class Split:
     threshold: float | None = None
 
 
-def make_split(dataset: Dataset, protocol: Protocol, seed: int, cut: float = 0.9, sign: int = 1) -> Split:
+def make_split(dataset: Dataset, protocol: SplitKind, seed: int, cut: float = 0.9, sign: int = 1) -> Split:
     """``cut`` is the share of rows short of the threshold; ``sign`` is -1 to extrapolate to low targets."""
     rng = np.random.default_rng(seed)
     if protocol.has_cut:
         split = _split_at_cut(sign * dataset.target, cut, rng)
-    elif protocol == Protocol.CLUSTER:
+    elif protocol == SplitKind.CLUSTER:
         held_out = _clusters(dataset, seed // CLUSTERS) == seed % CLUSTERS
         split = Split(np.flatnonzero(~held_out), np.flatnonzero(held_out))
     else:
-        groups = {Protocol.RANDOM: np.arange(len(dataset)), Protocol.COMPOUND: dataset.groups}.get(
+        groups = {SplitKind.RANDOM: np.arange(len(dataset)), SplitKind.COMPOUND: dataset.groups}.get(
             protocol, dataset.systems
         )
         if groups is None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cfr_core.figures.parity import Binned
-from cfr_core.storage import storable
-from cfr_core.studies.protocols import Protocol
-from cfr_core.studies.roster import HYBRID_UPPER, LABELS, OPTIMISTS
+from cfr_core.evaluation.binned import Binned
+from cfr_core.evaluation.ranks import pairwise_kappa
+from cfr_core.evaluation.scores import rmse
+from cfr_core.studies.protocols import SplitKind
+from cfr_core.studies.roster import HYBRID_UPPER, LABELS, UPPER_ESTIMATES
 from cfr_core.studies.settings import StudySettings
-from cfr_core.studies.statistics import pairwise_kappa
 
 TOP_ROWS = 20
 # Moscato et al., Table 1: median RMSE ± SD in K over 100 runs on the UCI data.
@@ -29,7 +29,6 @@ PAPER_RMSE = {
 }
 
 
-@storable
 @dataclass(frozen=True)
 class FirstRun:
     """The predictions of one split. ``rows`` (label, measured, a column per model) may be withheld."""
@@ -59,7 +58,7 @@ class FirstRun:
                 "Mean measured": best["measured"].mean(),
                 "Mean predicted": best[model].mean(),
                 "Relative error": (errors / best["measured"].replace(0, np.nan)).abs().mean(),
-                "RMSE": np.sqrt((errors**2).mean()),
+                "RMSE": rmse(best["measured"], best[model]),
             }
         calls = sign * scored[predicted.columns] >= sign * (np.nan if threshold is None else threshold)
         binned = {model: Binned.of(measured, values.to_numpy()) for model, values in predicted.items()}
@@ -70,7 +69,6 @@ def top_rows(rows: pd.DataFrame, model: str, sign: int) -> pd.DataFrame:
     return rows.sort_values(model, ascending=sign < 0, kind="stable").head(TOP_ROWS)
 
 
-@storable
 @dataclass(frozen=True)
 class StudyResult:
     """``scores`` has a row per protocol, cut, run and model; ``failure`` is empty where it worked."""
@@ -108,11 +106,13 @@ class StudyResult:
         )
 
     @property
-    def protocols(self) -> list[Protocol]:
+    def protocols(self) -> list[SplitKind]:
         """Those with at least one score."""
-        return [Protocol(name) for name in self.scores.loc[self.scores["failure"] == "", "protocol"].unique()]
+        return [
+            SplitKind(name) for name in self.scores.loc[self.scores["failure"] == "", "protocol"].unique()
+        ]
 
-    def by_run(self, protocol: Protocol, score: str = "rmse") -> pd.DataFrame:
+    def by_run(self, protocol: SplitKind, score: str = "rmse") -> pd.DataFrame:
         """A row per cut and run, and a column per model."""
         rows = self.scores[self.scores["protocol"] == protocol].reindex(
             columns=["cut", "run", "model", score]
@@ -121,7 +121,7 @@ class StudyResult:
             axis="columns", how="all"
         )
 
-    def medians(self, protocol: Protocol, score: str = "rmse") -> pd.Series:
+    def medians(self, protocol: SplitKind, score: str = "rmse") -> pd.Series:
         return self.by_run(protocol, score).median()
 
     def error_table(self, with_paper: bool = False) -> pd.DataFrame:
@@ -137,14 +137,14 @@ class StudyResult:
                     for model, median in medians.items()
                 }
             )
-            if with_paper and protocol in (Protocol.RANDOM, Protocol.DOMAIN):
+            if with_paper and protocol in (SplitKind.RANDOM, SplitKind.DOMAIN):
                 columns[f"Paper: {protocol.label.lower()}"] = pd.Series(
                     {model: pair[protocol.has_cut] for model, pair in PAPER_RMSE.items()}
                 )
         order = dict.fromkeys(model for protocol in self.protocols for model in columns[protocol.label].index)
         return self.named(pd.DataFrame(columns).reindex(list(order)).fillna(""))
 
-    def discovery_table(self, protocol: Protocol) -> pd.DataFrame:
+    def discovery_table(self, protocol: SplitKind) -> pd.DataFrame:
         """Median mixed-pool scores, best ranking first."""
         names = {
             "average_precision": "Average precision",
@@ -166,9 +166,9 @@ class StudyResult:
     def named(self, by_model: pd.DataFrame) -> pd.DataFrame:
         return by_model.rename(index=self.label).reset_index(names="Model")
 
-    def headline(self, protocol: Protocol) -> str:
+    def headline(self, protocol: SplitKind) -> str:
         """What won, and by how much. Deliberately optimistic models cannot win on error."""
-        errors = self.medians(protocol).drop(list(OPTIMISTS), errors="ignore").sort_values()
+        errors = self.medians(protocol).drop(list(UPPER_ESTIMATES), errors="ignore").sort_values()
         claims = []
         if len(errors):
             amounts = errors.map(lambda error: f"{error:.3g} {self.unit}".strip())
@@ -192,12 +192,13 @@ class StudyResult:
                 f"tie on {measure}, at {ranked.iloc[0]}"
             )
         rival = f" against {ranked.iloc[1]} for {self.label(ranked.index[1])}" if len(ranked) > 1 else ""
-        return f"{self.label(ranked.index[0])} {verb}{',' * verb.endswith('error')} {ranked.iloc[0]}{rival}"
+        comma = "," if verb.endswith("error") else ""
+        return f"{self.label(ranked.index[0])} {verb}{comma} {ranked.iloc[0]}{rival}"
 
 
-def errors_across(results: Mapping[str, StudyResult], protocol: Protocol) -> pd.DataFrame:
+def errors_across(results: Mapping[str, StudyResult], protocol: SplitKind) -> pd.DataFrame:
     """Median RMSE with a row per data set, for the models common to all and not optimistic by design."""
     errors = {
         name: result.medians(protocol) for name, result in results.items() if protocol in result.protocols
     }
-    return pd.DataFrame(errors).drop(list(OPTIMISTS), errors="ignore").dropna().rename(index=LABELS).T
+    return pd.DataFrame(errors).drop(list(UPPER_ESTIMATES), errors="ignore").dropna().rename(index=LABELS).T

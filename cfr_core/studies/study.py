@@ -7,12 +7,12 @@ import pandas as pd
 
 from cfr_core.datasets import Dataset
 from cfr_core.parallel import Runner
-from cfr_core.studies.protocols import Protocol, Split, make_split
+from cfr_core.studies.protocols import Split, SplitKind, make_split
 from cfr_core.studies.result import FirstRun, StudyResult
 from cfr_core.studies.settings import StudySettings
 from cfr_core.studies.trial import run_trial
 
-_Place = tuple[Protocol, float, int]
+_Place = tuple[SplitKind, float, int]
 
 
 def run_study(dataset: Dataset, settings: StudySettings, runner: Runner | None = None) -> StudyResult:
@@ -60,7 +60,7 @@ def _gather(
     rows: list[tuple[_Place, dict[str, Any]]],
 ) -> StudyResult:
     first_runs = {}
-    for protocol in set(settings.protocols) - {Protocol.FORWARD}:
+    for protocol in set(settings.protocols) - {SplitKind.FORWARD}:
         place = (protocol, settings.cut, 0)
         split = splits[place]
         predicted = {row["model"]: row["predicted"] for at, row in rows if at == place and "predicted" in row}

@@ -9,10 +9,10 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from cfr_core.errors import InputError
+from cfr_core.evaluation.scores import discovery_scores, error_scores
 from cfr_core.parallel import core_count, thread_budget
 from cfr_core.studies.protocols import Split
-from cfr_core.studies.roster import HYBRID_UPPER, ROSTER, fit_and_predict
-from cfr_core.studies.scores import discovery_scores, error_scores
+from cfr_core.studies.roster import HYBRID_UPPER, ROSTER, fit_and_predict, memory_needed
 
 _DIVERGED_RANGES = 100
 
@@ -50,16 +50,15 @@ def _timed_outputs(
 ) -> tuple[dict[str, np.ndarray], float]:
     from sklearn.exceptions import ConvergenceWarning
 
-    contender = ROSTER[model]
     needed, allowed = (
-        contender.memory(len(split.train), X.shape[1]),
+        memory_needed(model, len(split.train), X.shape[1]),
         psutil.virtual_memory().total / 2 / core_count(),
     )
     if needed > allowed:
         raise InputError(
             f"It would need about {needed / 2**30:.0f} GB of memory. Use fewer rows or features."
         )
-    estimator = contender.build(seed, scaled)
+    estimator = ROSTER[model].build(seed, scaled)
     # One thread, so that neither the numbers nor the times depend on the workers.
     with thread_budget(1), threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the paper's defaults stop early by design

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from cfr_core.descriptors.elements import element_table
 from cfr_core.figures.style import LEGEND_ABOVE, RED, SEQUENTIAL, formula_labels, scatter
-from screening.labels import LABELS, bar_below
+from screening.figures.labels import LABELS, bar_below
 
 ORDERS = {"mendeleev_number": "By chemistry", "atomic_number": "By atomic number"}
 

@@ -12,9 +12,9 @@ from ternary.helpers import project_point
 
 from cfr_core.errors import InputError
 from cfr_core.figures.style import RED
-from screening.grid import PERCENTS
-from screening.labels import LABELS
-from screening.triangles import Triangle
+from screening.figures.labels import LABELS
+from screening.search.grid import PERCENTS
+from screening.search.triangles import Triangle
 
 FORMATS = ("svg", "pdf", "png")
 # python-ternary puts the first component bottom right, the second on top and the third bottom left.

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cfr_core.figures.parity import binned_parity, parity
+from cfr_core.figures.parity import binned_parity, binned_trace, parity
 from cfr_core.figures.periodic_table import periodic_table
 from cfr_core.figures.style import BLUE, GREY, LEGEND_ABOVE, PALETTE, SEQUENTIAL, formula_labels, scatter
-from screening.features import feature_label
-from screening.importance import MEASURES
-from screening.labels import LABELS
-from screening.paper import PAPER_RMSE
-from screening.validation import SplitResult
+from screening.figures.labels import LABELS
+from screening.model.features import feature_label
+from screening.model.importance import MEASURES
+from screening.model.validation import SplitResult
+from screening.search.paper import PAPER_RMSE
 
 _TOP_FEATURES = 12
 _RATIO_TICKS = [0.3, 1, 3, 10, 30]
@@ -58,7 +58,7 @@ def split_parity(result: SplitResult, rows: pd.DataFrame | None = None) -> go.Fi
 def spread_against_error(result: SplitResult, rows: pd.DataFrame | None = None) -> go.Figure:
     """Points if the training rows are given, otherwise counts."""
     if rows is None:
-        trace = result.spread.trace()
+        trace = binned_trace(result.spread)
     else:
         trace = scatter(len(rows))(
             x=result.std,

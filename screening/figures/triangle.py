@@ -14,9 +14,9 @@ from cfr_core.figures.style import (
     formula_labels,
     translucent,
 )
-from screening.grid import PERCENTS
-from screening.labels import LABELS, bar_below
-from screening.triangles import Triangle
+from screening.figures.labels import LABELS, bar_below
+from screening.search.grid import PERCENTS
+from screening.search.triangles import Triangle
 
 _OUTLINE = {"color": "black", "width": 1}
 

@@ -1,0 +1,1 @@
+"""A visitor's work on disk, and as one file."""

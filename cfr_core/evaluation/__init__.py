@@ -1,0 +1,1 @@
+"""Splits, scores, intervals and support. It imports no model and no figure."""

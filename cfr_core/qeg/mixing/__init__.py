@@ -1,0 +1,1 @@
+"""New axes, mixed from many features so that the classes come apart."""

@@ -1,0 +1,1 @@
+"""From published Tc values to training rows."""

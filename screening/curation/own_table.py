@@ -1,0 +1,94 @@
+"""A user's table of hydrides, and the bundled example, as reports ready for curation."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from cfr_core.errors import InputError
+from cfr_core.tables import Table, guess_roles, open_table
+from cfr_core.tables.units import UNITS, convert
+from screening.curation.rows import METHODS, RECORD_COLUMNS
+
+EXAMPLE_TABLE = Path(__file__).parents[1] / "data" / "jarvis_hydrides.csv"
+PRESSURE_UNITS = tuple(name for name, unit in UNITS.items() if unit.base == "GPa")
+
+_METHOD_COLUMN = re.compile(r"method|theory|technique|^type$|^kind$", re.IGNORECASE)
+# In the order of METHODS. "Allen-Dynes, experimental lattice" is a calculation, so the last match wins.
+_METHOD_WORDS = (
+    re.compile(r"^exp(?:t|eriment.*|\.)?$|^expt\.$|^measure|^observ", re.IGNORECASE),
+    re.compile(r"eliashberg|^me$", re.IGNORECASE),
+    re.compile(r"allen|dynes|mcmillan|^m?ad$", re.IGNORECASE),
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which column holds what. ``pressure_unit`` applies when neither header nor cells name one."""
+
+    formula: str | None = None
+    pressure: str | None = None
+    tc: str | None = None
+    method: str | None = None
+    pressure_unit: str = "GPa"
+
+
+def guess_columns(table: Table) -> Columns:
+    roles = guess_roles(table)
+    method = next((name for name in table.cells.columns if _METHOD_COLUMN.search(name)), None)
+    return Columns(roles.formula, roles.pressure, roles.target, method)
+
+
+def read_reports(source: Table | str | Path, columns: Columns | None = None) -> pd.DataFrame:
+    """A report per line, with a reason where one cannot be read. Columns are guessed by default."""
+    table = source if isinstance(source, Table) else open_table(source)
+    columns = columns or guess_columns(table)
+    formula, pressure, tc = columns.formula, columns.pressure, columns.tc
+    if formula is None or pressure is None or tc is None:
+        missing = "formula" if formula is None else "pressure" if pressure is None else "Tc"
+        raise InputError(
+            f"{table.name} needs a {missing} column. Choose it, or name the columns formula, pressure (GPa) "
+            f"and Tc (K). The table has: {', '.join(table.cells.columns[:30])}."
+        )
+    if len({formula, pressure, tc}) < 3:
+        raise InputError("Formula, pressure and Tc must be three different columns. Choose them again.")
+    problems = table.number_problems(tc) | table.number_problems(pressure)
+    reports = pd.DataFrame(
+        {
+            "formula": table.texts(formula),
+            "pressure_gpa": _in_unit(table, pressure, columns.pressure_unit, "GPa"),
+            "tc_k": _in_unit(table, tc, "K", "K"),
+            "method": list(map(_method, table.texts(columns.method))) if columns.method else METHODS[-1],
+            "line": table.cells.index,
+            "reason": [problems.get(position, "") for position in range(len(table.cells))],
+        }
+    )
+    misfits = [("", np.nan, np.nan, METHODS[-1], line, reason) for line, reason in table.misfits.items()]
+    if misfits:
+        reports = pd.concat([reports, pd.DataFrame(misfits, columns=reports.columns)], ignore_index=True)
+    return reports.assign(reference="", source=table.name).sort_values("line", ignore_index=True)[
+        RECORD_COLUMNS
+    ]
+
+
+def example_reports() -> pd.DataFrame:
+    """Calculated binary hydrides of Wines and Choudhary (doi:10.1088/2752-5724/ad4a94); noisy."""
+    return read_reports(EXAMPLE_TABLE)
+
+
+def _in_unit(table: Table, name: str, assumed: str, wanted: str) -> np.ndarray:
+    column = table.numbers(name)
+    unit = column.unit or assumed
+    if unit not in UNITS or UNITS[unit].base != wanted:
+        known = ", ".join(other for other in UNITS if UNITS[other].base == wanted)
+        raise InputError(f"{name} is in {unit}, which cannot be converted to {wanted}. Use one of {known}.")
+    return np.array([convert(value, unit, wanted) for value in column.values.tolist()])
+
+
+def _method(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).strip()
+    matches = [method for method, words in zip(METHODS, _METHOD_WORDS, strict=False) if words.search(text)]
+    return matches[-1] if matches else METHODS[-1]

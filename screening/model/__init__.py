@@ -1,0 +1,1 @@
+"""The ensemble that predicts a hydride's Tc: features, training and validation."""

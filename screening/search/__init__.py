@@ -1,0 +1,1 @@
+"""Searching compositions with a trained ensemble."""
