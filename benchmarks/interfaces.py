@@ -21,6 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from driving import Dashboard, Server, run_command
 
+from cfr_app.answer_table import answer_table
 from cfr_app.ui.page import PAGES
 from cfr_core import HybridCFR, SplineCFR, load_model
 from cfr_core.datasets import PUBLIC_DATA, build_dataset, suggest_recipe

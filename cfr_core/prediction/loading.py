@@ -48,7 +48,7 @@ def load_model(source: str | Path | bytes) -> Model:
     """
     if isinstance(source, str) and source in READY_MODELS:
         return resolve_name(READY_MODELS[source].opener)()
-    model = storage.loads(source, "model") if isinstance(source, bytes) else storage.load(source, "model")
+    model = storage.load(source, "model")
     if not isinstance(model, Model):
         raise InputError(
             "This file holds no model that can predict. Download one from a page, or use fit --save."

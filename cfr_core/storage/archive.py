@@ -46,7 +46,10 @@ def save(value: Any, path: str | Path, kind: str, *, compress: bool = True) -> N
     write_atomically(Path(path), dumps(value, kind, compress=compress))
 
 
-def load(path: str | Path, kind: str) -> Any:
+def load(path: str | Path | bytes, kind: str) -> Any:
+    """Open a file, given its path or its content."""
+    if isinstance(path, bytes):
+        return loads(path, kind)
     try:
         with Path(path).open("rb") as stream:
             return _read(stream, kind)

@@ -16,7 +16,6 @@ from cfr_core.errors import InputError, StorageError
 from cfr_core.formulas import Compositions, parse_formulas
 from cfr_core.parallel import Runner
 from cfr_core.prediction.known import KnownRows
-from cfr_core.prediction.loading import load_model
 from cfr_core.prediction.model import Model, Signature
 from cfr_core.prediction.query import Query
 from screening.bundled import bundled_campaign
@@ -64,7 +63,7 @@ class HydrideEnsemble(Model):
     @staticmethod
     def load(source: str | Path | bytes) -> "HydrideEnsemble":
         """Open a saved ensemble from a path, or from a file's content."""
-        ensemble = load_model(source)
+        ensemble = storage.load(source, "model")
         if not isinstance(ensemble, HydrideEnsemble):
             raise StorageError("This file holds another kind of model, not a hydride ensemble.")
         return ensemble
@@ -151,14 +150,15 @@ class HydrideEnsemble(Model):
         calibration = self.calibration_
         is_backed = calibration.can_back(level, tails=2)
         found = self.estimate(query.compositions or [], query.columns[:, 0], level if is_backed else 0.5)
-        value = found["mean"].to_numpy()
-        return (found[["low", "high"]] * (1 if is_backed else np.nan)).assign(
-            value=value,
-            # The top of the 80% interval is the 90% point, like the other models' upper estimates.
+        value = found.pop("mean").to_numpy()
+        found.insert(0, "value", value)
+        if not is_backed:
+            found[["low", "high"]] = np.nan
+        # The top of the 80% interval is the 90% point, like the other models' upper estimates.
+        return found.assign(
             upper=calibration.interval(value, 0.8)[1],
             probability=calibration.probability_above(value, threshold),
-            support=found["support"],
-        )[["value", "low", "high", "upper", "probability", "support"]]
+        )
 
     def _explain(self, query: Query) -> tuple[float, pd.Series]:
         base, shares = self.contributions(query.compositions or "", query.columns[0, 0])

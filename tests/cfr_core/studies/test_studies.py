@@ -115,7 +115,9 @@ def test_the_whole_roster_runs_and_linear_data_favours_trends(numeric):
 
 
 def test_failures_are_reported_and_the_study_goes_on(numeric, monkeypatch):
-    monkeypatch.setitem(ROSTER, "pygam", replace(ROSTER["pygam"], memory=lambda *_: 2.0**50))
+    monkeypatch.setattr(
+        "cfr_core.studies.trial.memory_needed", lambda model, *_: 2.0**50 if model == "pygam" else 0
+    )
     result = run_study(
         numeric, StudySettings(("sgd", "pygam", "linear"), runs=2, scaled=False), Runner(workers=1)
     )
