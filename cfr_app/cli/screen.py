@@ -110,8 +110,8 @@ def screen(
 
 def _symbols(text: str) -> tuple[str, ...]:
     """Symbols and names of groups, separated by commas or spaces."""
+    from cfr_core.formulas.symbols import ELEMENT_GROUPS
     from screening.search.grid import atomic_numbers
-    from screening.search.rules import ELEMENT_GROUPS
 
     groups = {name.split()[0]: symbols for name, symbols in ELEMENT_GROUPS.items()}
     symbols = tuple(symbol for word in text.replace(",", " ").split() for symbol in groups.get(word, (word,)))

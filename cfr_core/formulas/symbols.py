@@ -13,3 +13,10 @@ Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr
 SYMBOLS: tuple[str, ...] = ("", *_PERIODS.split())
 # Deuterium is a compound's own symbol but takes hydrogen's descriptors.
 ATOMIC_NUMBERS: dict[str, int] = {symbol: z for z, symbol in enumerate(SYMBOLS) if z} | {"D": 1}
+
+# Elements that a search can leave out together.
+ELEMENT_GROUPS = {
+    "radioactive": ("Tc", "Pm", *SYMBOLS[84:]),
+    "toxic": ("Be", "As", "Cd", "Hg", "Tl", "Pb"),
+    "noble gases": ("He", "Ne", "Ar", "Kr", "Xe", "Rn"),
+}

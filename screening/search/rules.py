@@ -6,15 +6,9 @@ from itertools import product
 import numpy as np
 
 from cfr_core.errors import InputError
-from cfr_core.formulas import SYMBOLS
 from screening.model.support import Support
 from screening.search.grid import PERCENTS, REDUCED, atomic_numbers
 
-ELEMENT_GROUPS = {
-    "radioactive": ("Tc", "Pm", *SYMBOLS[84:]),
-    "toxic": ("Be", "As", "Cd", "Hg", "Tl", "Pb"),
-    "noble gases": ("He", "Ne", "Ar", "Kr", "Xe", "Rn"),
-}
 SMALL_FORMULA_ATOMS = 5
 # A screen keeps the best point under every combination of these, so steering needs no new screen.
 MIN_PERCENTS = (1, 2, 3, 5, 10)

@@ -11,6 +11,7 @@ from cfr_app.ui.memo import remembered
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
 from cfr_app.workspace.models import keep_model
+from cfr_core.formulas.symbols import ELEMENT_GROUPS
 from screening.bundled import bundled_campaign
 from screening.curation.public import curated_hydrides
 from screening.model.validation import TRAINING
@@ -18,7 +19,6 @@ from screening.search.campaign import Campaign
 from screening.search.grid import PAPER_ELEMENTS
 from screening.search.rules import (
     CREDIBLE,
-    ELEMENT_GROUPS,
     MAX_RATIOS,
     MIN_PERCENTS,
     SMALL_FORMULA_ATOMS,

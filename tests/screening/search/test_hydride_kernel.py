@@ -7,6 +7,7 @@ import xgboost
 from scipy import stats
 
 from cfr_core.errors import InputError, StorageError
+from cfr_core.formulas.symbols import ELEMENT_GROUPS
 from cfr_core.parallel import Runner
 from screening import HydrideEnsemble, Rules, bundled_campaign, screen, triangle
 from screening.bundled import BUNDLED_CAMPAIGN
@@ -16,7 +17,7 @@ from screening.model.members import Design, Member
 from screening.search.grid import PERCENTS, element_pairs
 from screening.search.kernel import TriangleKernel
 from screening.search.paper import beside_paper
-from screening.search.rules import CREDIBLE, ELEMENT_GROUPS
+from screening.search.rules import CREDIBLE
 
 
 def grid_formulas(a, b):
