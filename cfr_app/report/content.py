@@ -54,6 +54,8 @@ class Entry:
     software: str
     figure_json: str | None = None
     table: pd.DataFrame | None = None
+    footer: str = ""
+    slide_columns: tuple[str, ...] = ()
 
     def figure(self) -> "Figure":
         from plotly.graph_objects import Figure

@@ -34,7 +34,7 @@ def _stored_to_deck(report: dict[str, Any]) -> bytes:
 def to_deck(report: Report) -> bytes:
     from pptx import Presentation
 
-    figures = [entry for entry in report.entries if entry.table is None]
+    figures = [entry for entry in report.entries if entry.figure_json]
     pictures = dict(zip([entry.id for entry in figures], _pictures(figures), strict=True))
     deck: Any = Presentation()
     deck.slide_width, deck.slide_height = _emu(_WIDTH, _HEIGHT)
@@ -43,7 +43,7 @@ def to_deck(report: Report) -> bytes:
     for number, entry in enumerate(report.entries, 1):
         slide = _add_slide(deck, f"{number}. {entry.title}")
         caption = entry.caption
-        if entry.table is None:
+        if entry.figure_json or entry.table is None:
             slide.shapes.add_picture(
                 io.BytesIO(pictures[entry.id]), *_emu(_MARGIN, _BODY_TOP, _BODY_WIDTH, _BODY_HEIGHT)
             )

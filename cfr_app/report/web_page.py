@@ -30,7 +30,7 @@ def _paragraphs(texts: list[str]) -> str:
 
 
 def _section(number: int, entry: Entry) -> str:
-    if entry.table is None:
+    if entry.figure_json or entry.table is None:
         figure = entry.printable_figure(14)
         body = figure.to_html(
             full_html=False,

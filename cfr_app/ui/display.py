@@ -10,6 +10,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from cfr_app.report.content import Entry, Report, file_stem, software_versions
+from cfr_app.report.footer import Footer, footer_text
 from cfr_app.ui import controls
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
@@ -48,19 +49,46 @@ def draw(figure: Figure, key: str, type_size: int | None = None, **chart: Any) -
 
 
 def show_figure(
-    figure: Figure, title: str, caption: str, methods: str, *, key: str | None = None, **chart: Any
+    figure: Figure,
+    title: str,
+    caption: str,
+    methods: str,
+    *,
+    finding: str = "",
+    footer: Footer = (),
+    hint: str = "",
+    key: str | None = None,
+    **chart: Any,
 ) -> Any:
-    """Texts are plain.
+    """All texts are plain. ``chart`` (``on_select``, ...) goes to ``st.plotly_chart``.
 
-    ``methods`` goes into reports; ``chart`` (``on_select``, ...) to ``st.plotly_chart``.
+    Parameters
+    ----------
+    title
+        The topic: the heading on the page, and the name of downloads.
+    caption
+        How to read the picture, for someone who never saw the app. On the page and the slide.
+    methods
+        For a report's closing slide and notes.
+    finding
+        What was found, with its number, in up to 90 characters or so. On the page, and the slide's title.
+    footer
+        The data set, conditions, filters and the one caveat that matters. On the slide only.
+    hint
+        Help with the interface ("Click a cell"). On the page only.
     """
     stem = file_stem(title)
     key = key or stem
     with st.container(key=f"figure-{key}", gap="xsmall"):
-        _heading(title, caption)
+        _heading(title, finding, caption, hint)
         selection = draw(figure, key, **chart)
         with st.container(horizontal=True, key=f"actions-{key}", vertical_alignment="center"):
-            _add_to_report(key, title, caption, methods, lambda: {"figure_json": figure.to_json()})
+            _add_to_report(
+                key,
+                (finding or title, caption, methods),
+                footer,
+                lambda: {"figure_json": figure.to_json(), "table": figure_numbers(figure)},
+            )
             download(
                 "CSV",
                 lambda: to_csv(figure_numbers(figure)),
@@ -78,17 +106,36 @@ def show_figure(
 
 
 def show_table(
-    table: pd.DataFrame, title: str, caption: str, methods: str, *, key: str | None = None, **frame: Any
+    table: pd.DataFrame,
+    title: str,
+    caption: str,
+    methods: str,
+    *,
+    finding: str = "",
+    footer: Footer = (),
+    hint: str = "",
+    slide_columns: Sequence[str] = (),
+    key: str | None = None,
+    **frame: Any,
 ) -> Any:
-    """The index is not shown. ``frame`` (``column_config``, ``on_select``, ...) goes to ``st.dataframe``."""
+    """Texts are as in ``show_figure``. ``frame`` (``column_config``, ...) goes to ``st.dataframe``.
+
+    The index is not shown. A slide has room for about seven columns: ``slide_columns`` names them in
+    order, answers first. Names that the table lacks are skipped.
+    """
     stem = file_stem(title)
     key = key or stem
     with st.container(key=f"table-{key}", gap="xsmall"):
-        more = f" The first {_SHOWN_ROWS:,} of {len(table):,} rows are shown; the CSV has all."
-        _heading(title, caption + more * (len(table) > _SHOWN_ROWS))
+        more = f"The first {_SHOWN_ROWS:,} of {len(table):,} rows are shown; the CSV has all."
+        _heading(title, finding, caption, hint, more if len(table) > _SHOWN_ROWS else "")
         selection = draw_table(table, key=f"frame-{key}", **frame)
         with st.container(horizontal=True, key=f"actions-{key}", vertical_alignment="center"):
-            _add_to_report(key, title, caption, methods, lambda: {"table": table.reset_index(drop=True)})
+            _add_to_report(
+                key,
+                (finding or title, caption, methods),
+                footer,
+                lambda: {"table": table.reset_index(drop=True), "slide_columns": tuple(slide_columns)},
+            )
             download("CSV", lambda: to_csv(table), f"{stem}.csv", key=f"csv-{key}", type="tertiary")
     return selection
 
@@ -121,16 +168,17 @@ def show_metrics(metrics: Mapping[str, tuple[str, str]], notes: Sequence[str] = 
             )
 
 
-def _heading(title: str, caption: str) -> None:
+def _heading(title: str, finding: str, *notes: str) -> None:
     st.subheader(literal(title), anchor=False)
-    st.caption(literal(caption))
+    lead = f"**{literal(finding.rstrip('.'))}.** " if finding else ""
+    st.caption(lead + literal(" ".join(notes)))
 
 
 def _add_to_report(
-    key: str, title: str, caption: str, methods: str, content: Callable[[], dict[str, Any]]
+    key: str, texts: tuple[str, str, str], footer: Footer, content: Callable[[], dict[str, Any]]
 ) -> None:
     if st.button("Add to report", key=f"report-{key}", type="tertiary", icon=":material/add_chart:"):
-        entry = Entry(uuid.uuid4().hex, title, caption, methods, software_versions(), **content())
+        entry = Entry(uuid.uuid4().hex, *texts, software_versions(), footer=footer_text(footer), **content())
         report = current_report().with_entry(entry)
         save_report(report)
         st.toast(f"Added to the report as item {len(report.entries)}.", icon=":material/check:")

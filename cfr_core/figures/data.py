@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cfr_core.datasets import Dataset
+from cfr_core.figures.numbers import with_numbers
 from cfr_core.figures.style import BLUE, plain
 from cfr_core.formulas import SYMBOLS, Compositions
 
@@ -18,9 +19,9 @@ def target_histogram(dataset: Dataset) -> go.Figure:
         hovertemplate="%{y:,} rows near %{x:.3g}<extra></extra>",
         name="rows",
     )
-    return go.Figure(bars).update_layout(
-        xaxis_title=plain(dataset.target_label), yaxis_title="Rows", bargap=0.05
-    )
+    label = dataset.target_label
+    figure = go.Figure(bars).update_layout(xaxis_title=plain(label), yaxis_title="Rows", bargap=0.05)
+    return with_numbers(figure, {f"{label}, from": edges[:-1], f"{label}, to": edges[1:], "Rows": counts})
 
 
 def element_summary(compositions: Compositions, target: np.ndarray) -> pd.DataFrame:

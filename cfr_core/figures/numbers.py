@@ -1,8 +1,9 @@
-"""The numbers behind any figure, as one long table."""
+"""The table of numbers that goes with each figure."""
 
 import base64
 import html
 import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,28 @@ _PER_POINT = (
 )
 
 
+Columns = pd.DataFrame | Mapping[str, Any]
+
+
+def with_numbers(figure: go.Figure, table: Columns | Callable[[], Columns]) -> go.Figure:
+    """Attach the table that a scientist would write for this figure, and return the figure.
+
+    Build it from the result: columns named with their units, plain text and formulas, both ends of an
+    interval, nothing in the index. Pass a function if that takes time. A copy of the figure has no table.
+    """
+    figure._numbers = table
+    return figure
+
+
 def figure_numbers(figure: go.Figure) -> pd.DataFrame:
-    """A row per point or cell, with its series. Columns are named after the axes where those have titles."""
+    """The table that the figure's function attached."""
+    if not hasattr(figure, "_numbers"):
+        return _from_traces(figure)
+    table = figure._numbers
+    return pd.DataFrame(table() if callable(table) else table).reset_index(drop=True)
+
+
+def _from_traces(figure: go.Figure) -> pd.DataFrame:
     parts = [_trace_numbers(trace).assign(series=_unmarked(trace.name or "")) for trace in figure.data]
     table = pd.concat([pd.DataFrame({"series": []}), *parts], ignore_index=True).dropna(
         axis="columns", how="all"

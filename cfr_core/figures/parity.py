@@ -6,7 +6,18 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cfr_core.evaluation.binned import Binned
-from cfr_core.figures.style import BLUE, GREY, RED, SEQUENTIAL, formula_labels, plain, scatter, with_unit
+from cfr_core.figures.numbers import with_numbers
+from cfr_core.figures.style import (
+    BLUE,
+    GREY,
+    RED,
+    SEQUENTIAL,
+    column_name,
+    formula_labels,
+    plain,
+    scatter,
+    with_unit,
+)
 
 MAX_POINTS = 20_000
 Labels = Sequence[str] | np.ndarray | None
@@ -26,6 +37,31 @@ def binned_trace(binned: Binned) -> go.Heatmap:
         hoverongaps=False,
         name="rows",
     )
+
+
+def binned_numbers(binned: Binned, x_name: str, y_name: str) -> dict[str, np.ndarray]:
+    """A row per occupied cell."""
+    y, x = np.nonzero(binned.counts)
+    return {
+        f"{x_name}, from": binned.x_edges[x],
+        f"{x_name}, to": binned.x_edges[x + 1],
+        f"{y_name}, from": binned.y_edges[y],
+        f"{y_name}, to": binned.y_edges[y + 1],
+        "Rows": binned.counts[y, x],
+    }
+
+
+def _names(quantity: str, unit: str) -> tuple[str, str]:
+    return column_name(f"Measured {quantity}", unit), column_name(f"Predicted {quantity}", unit)
+
+
+def _row_numbers(
+    measured: np.ndarray, predicted: np.ndarray, labels: Labels, quantity: str, unit: str
+) -> dict[str, np.ndarray]:
+    x, y = np.asarray(measured), np.asarray(predicted)
+    values = dict(zip(_names(quantity, unit), (x, y), strict=True))
+    named = {} if labels is None else {"Sample": np.asarray(labels, object)}
+    return {**named, **values, column_name("Measured − predicted", unit): x - y}
 
 
 def _cloud(x: np.ndarray, y: np.ndarray, labels: Labels) -> go.Heatmap | go.Scatter | go.Scattergl:
@@ -50,11 +86,13 @@ def parity(
     unit: str = "K",
     threshold: float | None = None,
 ) -> go.Figure:
-    return _framed(_cloud(measured, predicted, labels), measured, quantity, unit, threshold)
+    figure = _framed(_cloud(measured, predicted, labels), measured, quantity, unit, threshold)
+    return with_numbers(figure, _row_numbers(measured, predicted, labels, quantity, unit))
 
 
 def binned_parity(binned: Binned, quantity: str, unit: str, threshold: float | None = None) -> go.Figure:
-    return _framed(binned_trace(binned), binned.x_edges, quantity, unit, threshold)
+    figure = _framed(binned_trace(binned), binned.x_edges, quantity, unit, threshold)
+    return with_numbers(figure, binned_numbers(binned, *_names(quantity, unit)))
 
 
 def _framed(
@@ -85,7 +123,8 @@ def residuals(
 ) -> go.Figure:
     figure = go.Figure(_cloud(predicted, measured - predicted, labels))
     figure.add_hline(0, line={"color": GREY, "dash": "dash", "width": 1.5})
-    return figure.update_layout(
+    figure.update_layout(
         xaxis_title=with_unit(f"Predicted {quantity}", unit),
         yaxis_title=with_unit("Measured − predicted", unit),
     )
+    return with_numbers(figure, _row_numbers(measured, predicted, labels, quantity, unit))

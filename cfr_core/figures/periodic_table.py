@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import plotly.graph_objects as go
 
+from cfr_core.figures.numbers import with_numbers
 from cfr_core.figures.style import GREY, SEQUENTIAL, plain, translucent
 from cfr_core.formulas import SYMBOLS
 
@@ -62,6 +63,6 @@ def periodic_table(values: Mapping[str, float], label: str, *, log: bool = False
             ),
         ]
     )
-    return figure.update_layout(
-        xaxis_visible=False, yaxis={"visible": False, "autorange": "reversed"}, height=500
-    )
+    figure.update_layout(xaxis_visible=False, yaxis={"visible": False, "autorange": "reversed"}, height=500)
+    present = [symbol for symbol in SYMBOLS[1:] if symbol in values]
+    return with_numbers(figure, {"Element": present, label: [values[symbol] for symbol in present]})

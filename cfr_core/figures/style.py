@@ -38,8 +38,13 @@ def translucent(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def column_name(name: str, unit: str) -> str:
+    """For a table. ``with_unit`` is the same for a figure."""
+    return f"{name} ({unit})" if unit else name
+
+
 def with_unit(name: str, unit: str) -> str:
-    return plain(f"{name} ({unit})" if unit else name)
+    return plain(column_name(name, unit))
 
 
 def number_format(values: pd.Series) -> str:

@@ -11,6 +11,7 @@ from cfr_app.report.deck import to_deck
 from cfr_app.report.numbers import to_zip
 from cfr_app.report.web_page import to_html
 from cfr_core import InputError
+from cfr_core.figures.numbers import figure_numbers
 from cfr_core.figures.parity import parity
 
 MARKUP = '</script><script>window.ran=1</script><img src="x" onerror="window.ran=1"> **x**'
@@ -18,7 +19,9 @@ FIGURE = parity(np.array([1.0, 2]), np.array([1.5, 2.5]), ["=1+1", MARKUP], "<i>
 REPORT = Report(
     MARKUP,
     (
-        Entry("a", MARKUP, MARKUP, "Spln-CFR with seed 7.", "numpy 2", FIGURE.to_json()),
+        Entry(
+            "a", MARKUP, MARKUP, "Spln-CFR with seed 7.", "numpy 2", FIGURE.to_json(), figure_numbers(FIGURE)
+        ),
         Entry(
             "b",
             "Table",
@@ -34,8 +37,8 @@ REPORT = Report(
 def test_the_zip_holds_the_figures_numbers_as_inert_text():
     archive = zipfile.ZipFile(io.BytesIO(to_zip(REPORT)))
     figure, table = (pd.read_csv(archive.open(name)) for name in archive.namelist()[:2])
-    assert figure["y: Predicted <i>y</i> (K)"].tolist() == [1.5, 2.5]
-    assert figure["label"][0] == table["'=name"][0] == "'=1+1"
+    assert figure["Predicted <i>y</i> (K)"].tolist() == [1.5, 2.5]
+    assert figure["Sample"][0] == table["'=name"][0] == "'=1+1"
     assert "Items 1, 2. Spln-CFR with seed 7." in archive.read("methods.txt").decode()
     assert "Moscato" in archive.read("methods.txt").decode()
 

@@ -19,7 +19,7 @@ def is_presenting() -> bool:
 
 
 def show_entry(entry: Entry, key: str, height: int, type_size: int | None = None) -> None:
-    if entry.table is None:
+    if entry.figure_json or entry.table is None:
         draw(entry.figure().update_layout(height=height), key, type_size)
     else:
         draw_table(entry.table, key=key, height="content" if len(entry.table) <= 12 else height)
