@@ -10,6 +10,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "prediction.loading": ["load_model"],
         "prediction.model": ["Model"],
         "tables": ["read_table"],
+        "datasets.literature": ["measured"],
         "formulas": ["parse_formula"],
         "descriptors": ["featurize"],
         "regressors": ["SplineCFR", "HybridCFR"],
