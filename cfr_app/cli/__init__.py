@@ -10,6 +10,7 @@ import typer
 from cfr_app.cli.compare import compare
 from cfr_app.cli.dashboard import dashboard
 from cfr_app.cli.fit import fit
+from cfr_app.cli.options import spread_groups
 from cfr_app.cli.predict import predict
 from cfr_app.cli.qeg import qeg
 from cfr_app.cli.report import report
@@ -19,7 +20,7 @@ from cfr_core.errors import InputError
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(dashboard)
 for command in (fit, compare, qeg, screen, predict, report):
-    app.command()(command)
+    app.command()(spread_groups(command))
 
 
 def main() -> None:

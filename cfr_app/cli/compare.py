@@ -34,15 +34,8 @@ def compare(
     output: Annotated[Path | None, typer.Option(help="Write every run's scores here (CSV).")] = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    target: options.Target = None,
-    formula: options.Formula = None,
-    columns: options.Columns = None,
-    descriptors: options.Descriptors = "hamidieh",
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    nominal: options.Nominal = False,
-    average: options.Average = False,
-    classical: options.Classical = False,
+    *,
+    data: options.DataOptions,
 ) -> None:
     """Compare models on repeated splits, in and out of domain."""
     import pandas as pd
@@ -55,19 +48,7 @@ def compare(
     changes: dict[str, Any] = {"models": models, "protocols": protocols, "runs": runs}
     given = {name: value for name, value in changes.items() if value is not None}
     settings = replace(PRESETS[preset], cut=cut, low=low, seed=seed, **given)
-    reading: dict[str, Any] = {
-        "sheet": sheet,
-        "decimal": decimal,
-        "nominal": nominal,
-        "average": average,
-        "classical": classical,
-    }
-    datasets = {
-        file: options.load_data(
-            file, target=target, formula=formula, columns=columns, descriptors=descriptors, **reading
-        )
-        for file in files
-    }
+    datasets = {file: data.load(file) for file in files}
     results = {}
     for file, dataset in datasets.items():
         with options.progress_runner(workers, scheduler) as runner:

@@ -29,29 +29,11 @@ def fit(
     left_out: Annotated[
         Path | None, typer.Option(help="Write the rows left out, with reasons, here (CSV).")
     ] = None,
-    target: options.Target = None,
-    formula: options.Formula = None,
-    columns: options.Columns = None,
-    descriptors: options.Descriptors = "hamidieh",
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    nominal: options.Nominal = False,
-    average: options.Average = False,
-    classical: options.Classical = False,
+    *,
+    data: options.DataOptions,
 ) -> None:
     """Fit a model to a table and score it on held-out rows."""
-    dataset = options.load_data(
-        file,
-        target=target,
-        formula=formula,
-        columns=columns,
-        descriptors=descriptors,
-        sheet=sheet,
-        decimal=decimal,
-        nominal=nominal,
-        average=average,
-        classical=classical,
-    )
+    dataset = data.load(file)
     if left_out:
         options.write_table(dataset.left_out, left_out)
 

@@ -1,20 +1,22 @@
 """Options that several commands share, and what turns them into a data set or a runner."""
 
+import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cfr_core.errors import listed
-
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cfr_app.understood import Columns as ColumnsByRole
     from cfr_core.datasets import Dataset
     from cfr_core.parallel import Progress, Runner
+    from cfr_core.tables import Table
 
 File = Annotated[str, typer.Argument(help="A table, or a public data set: bundled, uci or supercon.")]
 Target = Annotated[str | None, typer.Option(help="Target column; guessed by default.")]
@@ -30,6 +32,7 @@ Average = Annotated[
     bool, typer.Option("--average-duplicates", help="Average copies that agree; drop the rest.")
 ]
 Classical = Annotated[bool, typer.Option("--classical", help="No Cu, Fe, Ni or O, and Tc up to 50 K.")]
+LowestTested = Annotated[float | None, typer.Option(help="A Tc of 'no' means below this, in K.")]
 Seed = Annotated[int, typer.Option(min=0, max=10**9, help="Seed of the splits.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local workers; by default one per core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
@@ -56,53 +59,85 @@ def _printable(text: str) -> str:
     return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
 
 
-def load_data(
-    file: str,
-    *,
-    sheet: str | None = None,
-    decimal: str | None = None,
-    columns: list[str] | None = None,
-    average: bool = False,
-    classical: bool = False,
-    **choices: Any,
-) -> "Dataset":
-    """Build the data set and account for its rows. ``choices`` are Recipe fields; None means guess."""
-    from cfr_core.datasets import (
-        CLASSICAL,
-        PUBLIC_DATA,
-        Duplicates,
-        build_dataset,
-        public_table,
-        suggest_recipe,
-    )
-    from cfr_core.tables import open_table
+@dataclass(frozen=True)
+class DataOptions:
+    """How a table becomes a data set. A command takes them all as ``*, data: DataOptions``."""
 
-    is_public = file in PUBLIC_DATA and not Path(file).is_file()
-    table = public_table(file) if is_public else open_table(file, sheet=sheet, decimal=decimal)
-    choices |= {
-        "columns": tuple(columns) if columns else None,
-        "duplicates": Duplicates.AVERAGE if average else None,
+    target: Target = None
+    formula: Formula = None
+    columns: Columns = None
+    descriptors: Descriptors = "hamidieh"
+    sheet: Sheet = None
+    decimal: Decimal = None
+    nominal: Nominal = False
+    average: Average = False
+    classical: Classical = False
+    lowest_tested: LowestTested = None
+
+    def load(self, file: str, *, uses_bounds: bool = False) -> "Dataset":
+        """Build the data set, say how it was understood and account for its rows."""
+        from cfr_app.understood import bounds_remark
+        from cfr_core.datasets import CLASSICAL, Duplicates, build_dataset, suggest_recipe
+        from cfr_core.datasets.public import named_table
+
+        table = named_table(file, sheet=self.sheet, decimal=self.decimal)
+        names = ("target", "formula", "descriptors", "nominal", "lowest_tested")
+        choices = {name: getattr(self, name) for name in names} | {
+            "columns": tuple(self.columns) if self.columns else None,
+            "duplicates": Duplicates.AVERAGE if self.average else None,
+        }
+        chosen = {name: value for name, value in choices.items() if value is not None}
+        recipe = suggest_recipe(table, **(CLASSICAL if self.classical else {}), **chosen)
+        warnings = say_understood(table, recipe.roles)
+        dataset = build_dataset(table, recipe)
+        say(f"{len(dataset):,} rows used, {len(dataset.left_out):,} left out.")
+        account_for(dataset.left_out)
+        for note in [*dataset.notes, bounds_remark(dataset, uses_bounds)]:
+            if note and note not in warnings:
+                say(note)
+        return dataset
+
+
+def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each parameter that is a dataclass of options, such as DataOptions."""
+    parameters = inspect.signature(command).parameters
+    groups = {
+        name: (parameter.annotation, inspect.signature(parameter.annotation).parameters)
+        for name, parameter in parameters.items()
+        if is_dataclass(parameter.annotation)
     }
-    chosen = {name: value for name, value in choices.items() if value is not None}
-    dataset = build_dataset(table, suggest_recipe(table, **(CLASSICAL if classical else {}), **chosen))
-    recipe = dataset.recipe
-    inputs = listed([name for name in (recipe.formula, *recipe.columns) if name], 12)
-    say(
-        f"Predicting {recipe.target} from {inputs}: {len(dataset):,} rows used, "
-        f"{len(dataset.left_out):,} left out."
-    )
-    account_for(dataset.left_out)
-    for note in dataset.notes:
-        say(note)
-    return dataset
+    spread = [parameter for name, parameter in parameters.items() if name not in groups]
+    spread += [parameter for _, members in groups.values() for parameter in members.values()]
+
+    def run(**given: Any) -> None:
+        for name, (group, members) in groups.items():
+            given[name] = group(**{member: given.pop(member) for member in members})
+        command(**given)
+
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in spread]
+    run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
+    return run
+
+
+def say_understood(table: "Table", columns: "ColumnsByRole") -> list[str]:
+    """Name each role's column and point out implausible values. Returns those warnings."""
+    from cfr_app.understood import understood
+
+    line, warnings = understood(table, columns)
+    say("\n".join([line, *warnings]))
+    return warnings
 
 
 def account_for(left_out: "pd.DataFrame") -> None:
-    by_reason = left_out.groupby("reason")["line"].agg(["count", "min"]).sort_values("count", ascending=False)
-    for reason, (count, line) in by_reason.head(_REASONS_SHOWN).iterrows():
+    from cfr_app.understood import reason_counts
+
+    by_reason = reason_counts(left_out)
+    for reason, count, line in by_reason.head(_REASONS_SHOWN).to_numpy():
         say(f"  {count:,} left out, first on line {line}: {reason}")
     if len(by_reason) > _REASONS_SHOWN:
-        say(f"  {by_reason['count'].iloc[_REASONS_SHOWN:].sum():,} left out for other reasons.")
+        say(f"  {by_reason['Rows'].iloc[_REASONS_SHOWN:].sum():,} left out for other reasons.")
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:

@@ -55,33 +55,15 @@ def qeg(
     seed: options.Seed = 0,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    target: options.Target = None,
-    formula: options.Formula = None,
-    columns: options.Columns = None,
-    descriptors: options.Descriptors = "hamidieh",
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    nominal: options.Nominal = False,
-    average: options.Average = False,
-    classical: options.Classical = False,
+    *,
+    data: options.DataOptions,
 ) -> None:
     """Map the probability of reaching a threshold, and score candidates on it."""
     if axis and mixed:
         raise InputError("--axis and --mixed both choose the axes. Give one of them.")
     if scores and not candidates:
         raise InputError("--scores needs something to score. Add --candidates FILE.")
-    dataset = options.load_data(
-        file,
-        target=target,
-        formula=formula,
-        columns=columns,
-        descriptors=descriptors,
-        sheet=sheet,
-        decimal=decimal,
-        nominal=nominal,
-        average=average,
-        classical=classical,
-    )
+    dataset = data.load(file)
 
     import pandas as pd
 

@@ -144,10 +144,16 @@ def text(key: str, label: str, default: str = "", *, help: str, lines: bool = Fa
 
 def new_upload(key: str, label: str, *, help: str, **keywords: Any) -> tuple[str, bytes] | None:
     """``(name, content)`` once, just after a file is dropped. Keep it in the store if it should last."""
-    uploads = st.session_state.setdefault("_uploads", {})
-    file = st.file_uploader(label, key=f"{key}.{uploads.get(key, 0)}", help=help, **keywords)
-    if file is None:
-        return None
-    # A fresh key empties the box, so the file is handled once and its memory is freed.
-    uploads[key] = uploads.get(key, 0) + 1
-    return file.name, file.getvalue()
+    state = st.session_state
+    counts, arrived = state.setdefault("_uploads", {}), state.setdefault("_arrived", {})
+    box = f"{key}.{counts.get(key, 0)}"
+
+    def take() -> None:
+        # This runs before the page, which then draws an empty box under a fresh key: the file is
+        # handled once, its memory is freed, and the next one is dropped on a box that still exists.
+        if (file := state[box]) is not None:
+            arrived[key] = file.name, file.getvalue()
+            counts[key] = counts.get(key, 0) + 1
+
+    st.file_uploader(label, key=box, on_change=take, help=help, **keywords)
+    return arrived.pop(key, None)

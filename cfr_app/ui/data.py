@@ -11,6 +11,7 @@ from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import link_to, showing_errors
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
+from cfr_app.understood import bounds_remark
 from cfr_core.datasets import PUBLIC_DATA, Dataset, Recipe, build_dataset, public_table, suggest_recipe
 from cfr_core.tables import Table, open_table, sheet_names
 
@@ -129,8 +130,8 @@ def current_dataset() -> Dataset:
     return dataset_from(table, current_recipe(table))
 
 
-def dataset_line(dataset: Dataset) -> None:
-    """Say which data the page is using, and lead to the Data page."""
+def dataset_line(dataset: Dataset, *, uses_bounds: bool = False) -> None:
+    """Say which data the page is using, with or without rows such as ``<1.8``, and lead to the Data page."""
     with st.container(horizontal=True, vertical_alignment="center"):
         summary = (
             f"{dataset.name}: {len(dataset):,} rows, {dataset.features.shape[1]} "
@@ -138,3 +139,5 @@ def dataset_line(dataset: Dataset) -> None:
         )
         st.caption(literal(summary), width="content")
         link_to("data", "Change data")
+    if remark := bounds_remark(dataset, uses_bounds):
+        st.caption(literal(remark))

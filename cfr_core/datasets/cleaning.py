@@ -3,107 +3,76 @@
 import numpy as np
 import pandas as pd
 
-from cfr_core.datasets.dataset import Dataset
-from cfr_core.datasets.recipe import AGREEMENT_SD, Duplicates, Recipe
+from cfr_core.datasets.dataset import Bounds, Dataset
+from cfr_core.datasets.recipe import AGREEMENT_SD, Duplicates, Recipe, usual_lowest_tested
 from cfr_core.descriptors import describe_compositions, filled_in_values
 from cfr_core.errors import InputError
-from cfr_core.formulas import ATOMIC_NUMBERS, Compositions, parse_each
-from cfr_core.tables import NumberColumn, Table
+from cfr_core.formulas import ATOMIC_NUMBERS, Compositions
+from cfr_core.tables import Table
+from cfr_core.tables.doubts import doubts
 from cfr_core.tables.layout import unique_names
 from cfr_core.tables.names import names_pressure, names_tc, stem
-from cfr_core.tables.units import split_unit
-
-# Squares of anything larger overflow the 32-bit floats that tree models work in.
-LARGEST_VALUE = 1e18
-
-
-class _Account:
-    """The first reason given for a row is the one it keeps."""
-
-    def __init__(self, rows: int) -> None:
-        self.kept = np.ones(rows, bool)
-        self.reasons: dict[int, str] = {}
-
-    def drop_each(self, reasons: dict[int, str]) -> None:
-        self.reasons = reasons | self.reasons
-        self.kept[list(reasons)] = False
-
-    def drop(self, positions: np.ndarray, reason: str) -> None:
-        self.drop_each(dict.fromkeys(positions.tolist(), reason))
+from cfr_core.tables.reading import LARGEST_VALUE, Reading, read_rows
+from cfr_core.tables.units import convert, split_unit
 
 
 def build_dataset(table: Table, recipe: Recipe) -> Dataset:
+    """The rows of ``table`` that ``recipe`` keeps, with their features. Raises InputError if none is."""
     _check(recipe)
-    account = _Account(len(table.cells))
-    if recipe.formula:
-        formulas = np.array(table.texts(recipe.formula), object)
-        parsed, refused = parse_each(formulas, nominal=recipe.nominal)
-        account.drop_each(refused)
-        readable = np.flatnonzero(account.kept)
-        _drop_unknown_oxygen(formulas, account)
-    target, *columns = (_read(table, name, recipe, account) for name in (recipe.target, *recipe.columns))
-    is_tc = names_tc(recipe.target) and target.unit == "K"
-    if is_tc:
-        account.drop(np.flatnonzero(target.values < 0), f"{recipe.target} is below absolute zero.")
-    if recipe.formula:
-        _filter_elements(parsed, readable, recipe, account)
-
-    values = np.column_stack([column.values for column in columns] or [np.zeros(len(account.kept))])
-    compounds = np.full(len(values), -1)
-    if recipe.formula:
-        compounds[readable] = pd.factorize(parsed.keys)[0]
-    # One compound at two pressures is two measurements, yet one group when rows are held out.
-    measurements = pd.factorize(
-        pd.util.hash_pandas_object(pd.DataFrame(values).assign(c=compounds), index=False)
-    )[0]
-    targets = target.values.copy()
+    units = {name: _unit_of(table, name, recipe) for name in recipe.columns}
+    reading = read_rows(table, recipe.formula, units, nominal=recipe.nominal)
+    unit = _unit_of(table, recipe.target, recipe)
+    is_tc = names_tc(recipe.target) and unit == "K"
+    targets, below = _read_target(table, recipe, unit, is_tc, reading)
+    _filter_elements(recipe, reading)
+    groups, measurements = _copies(reading)
+    lines = table.cells.index.to_numpy()
     if recipe.duplicates == Duplicates.AVERAGE:
-        _average_duplicates(targets, measurements, table.cells.index.to_numpy(), account)
-    if recipe.target_min is not None:
-        account.drop(np.flatnonzero(targets < recipe.target_min), f"Filter: below {recipe.target_min:g}.")
-    if recipe.target_max is not None:
-        account.drop(np.flatnonzero(targets > recipe.target_max), f"Filter: above {recipe.target_max:g}.")
+        _average_duplicates(targets, measurements, lines, reading.kept & ~below, reading)
+    _filter_target(targets, below, recipe, reading)
 
-    kept, left_out = account.kept, table.left_out(account.reasons)
-    if not kept.any():
-        line, reason = left_out.iloc[0, :2]
-        raise InputError(
-            f"No row is usable. Check the column roles and filters. For example, line {line}: {reason}"
-        )
+    left_out = table.left_out(reading.reasons)
+    exact, bounded = reading.kept & ~below, reading.kept & below
+    if not exact.any():
+        example = "".join(f" For example, line {n}: {why}" for n, why in left_out.iloc[:1, :2].to_numpy())
+        cause = f" {recipe.target} holds only upper limits." if bounded.any() else example
+        raise InputError(f"No row is usable. Check the column roles and filters.{cause}")
     names = [
-        name if column.unit == table.numbers(name).unit else f"{stem(name)} ({column.unit})"
-        for name, column in zip(recipe.columns, columns, strict=True)
+        name if table.numbers(name).unit in ("", u) else f"{stem(name)} ({u})" for name, u in units.items()
     ]
-    features = pd.DataFrame(values[kept][:, : len(columns)], columns=unique_names(names))
-    notes: list[str] = []
-    if recipe.formula:
-        compositions = parsed.take(kept[readable])
-        features = pd.concat(
-            [describe_compositions(compositions, recipe.descriptors), features], axis="columns"
-        )
-        features.columns = unique_names(list(features.columns))
-        notes = formula_notes(formulas[kept], compositions, recipe.descriptors)
-    for name, column in zip((recipe.target, *recipe.columns), (target, *columns), strict=True):
-        if column.unit != table.numbers(name).unit:
-            notes.append(f"{name} was converted from {table.numbers(name).unit} to {column.unit}.")
+    extras = table.cells.drop(columns=[recipe.formula, recipe.target, *units], errors="ignore")
+    # The exact rows come first, so that their groups are numbered without gaps.
+    order = np.concatenate([np.flatnonzero(exact), np.flatnonzero(bounded)])
+    groups[order] = pd.factorize(groups[order])[0]
+    systems = np.full(len(lines), -1)
+    if reading.parsed is not None:
+        systems[order] = pd.factorize(reading.parsed.systems[np.cumsum(reading.readable)[order] - 1])[0]
+
+    def described(rows: np.ndarray) -> dict:
+        return {
+            "features": _features(reading, rows, names, recipe.descriptors),
+            "formulas": None if reading.formulas is None else reading.formulas[rows],
+            "groups": groups[rows],
+            "systems": systems[rows] if recipe.formula else None,
+            "lines": lines[rows],
+            "extras": extras[rows].reset_index(drop=True),
+        }
+
+    notes = doubts(table, [recipe.target, *units])
+    if reading.formulas is not None and (compositions := reading.compositions(reading.kept)):
+        notes += formula_notes(reading.formulas[reading.kept], compositions, recipe.descriptors)
     return Dataset(
         name=table.name,
         checksum=table.checksum,
         recipe=recipe,
-        features=features,
-        target=targets[kept],
+        target=targets[exact],
         target_name="Tc" if is_tc else split_unit(recipe.target)[0],
-        unit=target.unit,
-        formulas=formulas[kept] if recipe.formula else None,
-        groups=pd.factorize((compounds if recipe.formula else measurements)[kept])[0],
-        systems=pd.factorize(compositions.systems)[0] if recipe.formula else None,
-        lines=table.cells.index.to_numpy()[kept],
+        unit=unit,
         left_out=left_out,
-        notes=tuple(notes),
-        column_units=tuple(
-            column.unit or ("GPa" if recipe.formula and names_pressure(name) else "")
-            for name, column in zip(recipe.columns, columns, strict=True)
-        ),
+        notes=(*notes, *reading.notes),
+        column_units=tuple(units.values()),
+        bounds=Bounds(limits=targets[bounded], **described(bounded)),
+        **described(exact),
     )
 
 
@@ -114,45 +83,97 @@ def _check(recipe: Recipe) -> None:
         raise InputError(
             f"{recipe.target} is the target, so it cannot also be an input. Choose another column."
         )
+    if len(set(recipe.columns)) < len(recipe.columns):
+        raise InputError("An input column is named twice. Name each once.")
+    if recipe.lowest_tested is not None and not 0 < recipe.lowest_tested < LARGEST_VALUE:
+        raise InputError("The lowest temperature tested must be above 0 K.")
     for symbol in {*recipe.with_elements, *recipe.without_elements} - ATOMIC_NUMBERS.keys():
         raise InputError(f"{symbol} is not an element symbol. Write symbols such as Cu or O.")
 
 
-def _read(table: Table, name: str, recipe: Recipe, account: _Account) -> NumberColumn:
+def _unit_of(table: Table, name: str, recipe: Recipe) -> str:
+    """Materials data is in K and GPa throughout; any other table keeps its own units."""
     column = table.numbers(name)
-    account.drop_each(table.number_problems(name))
-    account.drop(np.flatnonzero(np.abs(column.values) > LARGEST_VALUE), f"{name} is beyond 1e18; rescale it.")
-    # Materials data is in K and GPa throughout; any other table keeps its own units.
-    return column.in_base_unit() if recipe.formula or names_tc(name) else column
+    if recipe.formula and names_pressure(name) and not column.unit:
+        return "GPa"
+    return column.base_unit if recipe.formula or names_tc(name) else column.unit
 
 
-def _drop_unknown_oxygen(formulas: np.ndarray, account: _Account) -> None:
-    """``Cu2OY`` is a valid formula, but not to be trusted in a table that also writes ``OX`` or ``O4-Y``."""
-    if any(formula.endswith(("OX", "OZ", "-Y", "+Y")) for formula in formulas[~account.kept]):
-        suspects = np.flatnonzero([formula.endswith("OY") for formula in formulas])
-        account.drop(suspects, "The final Y may be an unknown amount of O. Give a number, or Y1 for yttrium.")
+def _read_target(
+    table: Table, recipe: Recipe, unit: str, is_tc: bool, reading: Reading
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's value or upper limit, and which rows have a limit."""
+    name, column = recipe.target, table.numbers(recipe.target)
+    below = ~np.isnan(column.limits)
+    targets = convert(np.where(below, column.limits, column.values), column.unit or unit, unit)
+    if column.unit not in ("", unit):
+        reading.notes.append(f"{name} was converted from {column.unit} to {unit}.")
+    if is_tc and (count := int((column.denials & reading.kept).sum())):
+        lowest = recipe.lowest_tested or usual_lowest_tested(table, name)
+        targets[column.denials], below = lowest, below | column.denials
+        reading.notes.append(
+            f"No superconductivity, in {count:,} of the rows, is read as below {lowest:g} K."
+        )
+    reading.drop_each(table.number_problems(name, np.isnan(targets)))
+    reading.drop(np.abs(targets) > LARGEST_VALUE, f"{name} is beyond 1e18; rescale it.")
+    if is_tc:
+        reading.drop(targets < 0, f"{name} is below absolute zero.")
+    return targets, below
 
 
-def _filter_elements(parsed: Compositions, positions: np.ndarray, recipe: Recipe, account: _Account) -> None:
+def _filter_elements(recipe: Recipe, reading: Reading) -> None:
+    if reading.parsed is None:
+        return
+    positions = np.flatnonzero(reading.readable)
     if recipe.with_elements:
-        lacking = ~parsed.contains(recipe.with_elements)
-        account.drop(positions[lacking], f"Filter: has no {' or '.join(recipe.with_elements)}.")
-    holding = parsed.contains(recipe.without_elements)
-    account.drop(positions[holding], f"Filter: contains {' or '.join(recipe.without_elements)}.")
+        lacking = ~reading.parsed.contains(recipe.with_elements)
+        reading.drop(positions[lacking], f"Filter: has no {' or '.join(recipe.with_elements)}.")
+    holding = reading.parsed.contains(recipe.without_elements)
+    reading.drop(positions[holding], f"Filter: contains {' or '.join(recipe.without_elements)}.")
+
+
+def _filter_target(targets: np.ndarray, below: np.ndarray, recipe: Recipe, reading: Reading) -> None:
+    if recipe.target_min is not None:
+        reading.drop(targets < recipe.target_min, f"Filter: below {recipe.target_min:g}.")
+        if recipe.target_min > 0:
+            reading.drop(below, f"Filter: may be below {recipe.target_min:g}.")
+    if recipe.target_max is not None:
+        reading.drop(targets > recipe.target_max, f"Filter: above {recipe.target_max:g}.")
+
+
+def _copies(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    """By row, numbers that are equal for one compound, and for one measurement of it.
+
+    One compound at two pressures is two measurements, yet one group when rows are held out.
+    """
+    compounds = np.full(len(reading.kept), -1)
+    if reading.parsed is not None:
+        compounds[reading.readable] = pd.factorize(reading.parsed.keys)[0]
+    rows = pd.DataFrame(reading.values).assign(compound=compounds)
+    measurements = pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
+    return measurements.copy() if reading.parsed is None else compounds, measurements
 
 
 def _average_duplicates(
-    targets: np.ndarray, copies: np.ndarray, lines: np.ndarray, account: _Account
+    targets: np.ndarray, copies: np.ndarray, lines: np.ndarray, exact: np.ndarray, reading: Reading
 ) -> None:
-    rows = np.flatnonzero(account.kept)
+    rows = np.flatnonzero(exact)
     grouped = pd.DataFrame({"target": targets[rows], "row": rows}).groupby(copies[rows])
     disagree = grouped["target"].transform("std").to_numpy() > AGREEMENT_SD + 1e-9
-    account.drop(rows[disagree], f"Duplicates disagree: their SD is above {AGREEMENT_SD:g}.")
+    reading.drop(rows[disagree], f"Duplicates disagree: their SD is above {AGREEMENT_SD:g}.")
     targets[rows] = grouped["target"].transform("mean")
     firsts = grouped["row"].transform("first").to_numpy()
     later = rows != firsts
     merged = zip(rows[later].tolist(), lines[firsts[later]].tolist(), strict=True)
-    account.drop_each({row: f"Duplicate: averaged into line {line}." for row, line in merged})
+    reading.drop_each({row: f"Duplicate: averaged into line {line}." for row, line in merged})
+
+
+def _features(reading: Reading, rows: np.ndarray, names: list[str], descriptors: str) -> pd.DataFrame:
+    features = pd.DataFrame(reading.values[rows], columns=unique_names(names))
+    if (compositions := reading.compositions(rows)) is None:
+        return features
+    features = pd.concat([describe_compositions(compositions, descriptors), features], axis="columns")
+    return features.set_axis(unique_names(list(features.columns)), axis="columns")
 
 
 def formula_notes(formulas: np.ndarray, compositions: Compositions, descriptors: str) -> list[str]:
@@ -161,10 +182,6 @@ def formula_notes(formulas: np.ndarray, compositions: Compositions, descriptors:
     if count := int((formulas == "NaN").sum()):
         notes.append(
             f"{count} formulas are NaN, read as sodium nitride. If they are exported blanks, delete them."
-        )
-    if count := sum(formula.endswith("OY") for formula in formulas):
-        notes.append(
-            f"{count} formulas end in OY, read as oxygen and yttrium. Y may stand for an unknown amount."
         )
     if count := int(np.count_nonzero(compositions.deuterium)):
         notes.append(

@@ -1,6 +1,6 @@
 """The cleaned, featurised rows that every page and model works from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,16 +12,39 @@ from cfr_core.errors import InputError, listed
 from cfr_core.formulas import Compositions, parse_each
 from cfr_core.storage import digest
 from cfr_core.tables.layout import unique_names
+from cfr_core.tables.names import names_record
 
 MIN_ROWS = 10
+_HOVER_COLUMNS = 4
+_HOVER_WIDTH = 60
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The rows whose target is only known to lie below ``limits``, such as ``<1.8``.
+
+    The other fields are as in a Dataset, whose numbering of ``groups`` and ``systems`` they continue.
+    """
+
+    limits: np.ndarray
+    features: pd.DataFrame
+    formulas: np.ndarray | None
+    groups: np.ndarray
+    systems: np.ndarray | None
+    lines: np.ndarray
+    extras: pd.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.limits)
 
 
 @dataclass(frozen=True)
 class Dataset:
     """Rows that share a number in ``groups`` are copies of one compound (or of one row of features).
 
-    ``formulas`` are as typed; they and ``systems`` are None for a numeric table. ``left_out`` lists
-    every other line of the file with its reason. ``column_units`` are those of ``recipe.columns``.
+    ``formulas`` are as typed; they and ``systems`` are None for a numeric table. ``extras`` holds the
+    table's unused columns, such as sample ids. Rows such as ``<1.8`` are in ``bounds``, and ``left_out``
+    lists every other line of the file with its reason. ``column_units`` are those of ``recipe.columns``.
     """
 
     name: str
@@ -38,6 +61,8 @@ class Dataset:
     left_out: pd.DataFrame
     notes: tuple[str, ...]
     column_units: tuple[str, ...]
+    extras: pd.DataFrame
+    bounds: Bounds
 
     def __len__(self) -> int:
         return len(self.target)
@@ -72,6 +97,47 @@ class Dataset:
             else self.formulas
         )
 
+    @cached_property
+    def hover_labels(self) -> np.ndarray:
+        """``row_labels``, each followed by a line for each of its first other cells: ``Sample: A-17``."""
+        labels = pd.Series(self.row_labels, dtype="str")
+        for name in sorted(self.extras, key=lambda name: not names_record(name))[:_HOVER_COLUMNS]:
+            cells = self.extras[name].astype("str").fillna("").str.replace(r"\s+", " ", regex=True)
+            labels += (f"\n{name}: " + cells.str.slice(0, _HOVER_WIDTH)).where(cells != "", "")
+        return labels.to_numpy(object)
+
+    @property
+    def inputs(self) -> pd.DataFrame:
+        """A ``formula`` column, if there are formulas, and the numeric columns: X for ``BlendRegressor``."""
+        formulas = pd.DataFrame({} if self.formulas is None else {"formula": self.formulas})
+        return _side_by_side(formulas, self.features[list(self.column_names)])
+
+    def with_bounds(self) -> tuple["Dataset", np.ndarray]:
+        """The exact rows and then the bounds, with their limits as the target, and which rows are bounds.
+
+        Examples
+        --------
+        >>> whole, below = dataset.with_bounds()  # doctest: +SKIP
+        >>> BlendRegressor().fit(whole.inputs, whole.target, below=below)  # doctest: +SKIP
+        """
+        joined, none = {}, {}
+        for name, more in vars(self.bounds).items():
+            own_name = "target" if name == "limits" else name
+            none[name] = None if more is None else more[:0]
+            if isinstance(more, pd.DataFrame):
+                joined[own_name] = pd.concat([getattr(self, own_name), more], ignore_index=True)
+            elif more is not None:
+                joined[own_name] = np.concatenate([getattr(self, own_name), more])
+        whole = replace(self, bounds=Bounds(**none), **joined) if len(self.bounds) else self
+        return whole, np.arange(len(whole)) >= len(self)
+
+    def beside(self, results: pd.DataFrame, rows: np.ndarray | slice = slice(None)) -> pd.DataFrame:
+        """For a download: the line, formula and other columns of ``rows``, then a result for each."""
+        formulas = {} if self.formulas is None else {"formula": self.formulas[rows]}
+        return _side_by_side(
+            pd.DataFrame({"line": self.lines[rows], **formulas}), self.extras.iloc[rows], results
+        )
+
     def check_fit_for_modelling(self) -> None:
         if len(self) < MIN_ROWS:
             raise InputError(
@@ -83,10 +149,8 @@ class Dataset:
             raise InputError("Every feature is the same in every row. Choose columns that vary.")
 
     def to_frame(self) -> pd.DataFrame:
-        formulas = {} if self.formulas is None else {"formula": self.formulas}
-        front = pd.DataFrame({"line": self.lines, **formulas, self.target_label: self.target})
-        whole = pd.concat([front, self.features], axis="columns")
-        return whole.set_axis(unique_names(list(whole.columns)), axis="columns")
+        """The exact rows with their other columns, target and features."""
+        return self.beside(_side_by_side(pd.DataFrame({self.target_label: self.target}), self.features))
 
     def methods(self) -> str:
         """How these rows were obtained, for a report."""
@@ -99,6 +163,7 @@ class Dataset:
             steps.append(f"Formulas were described by {DESCRIPTOR_SETS[recipe.descriptors]} descriptors.")
         optional = {
             f"Numeric columns used: {listed(recipe.columns, 20)}.": recipe.columns,
+            f"Another {len(self.bounds):,} rows give only an upper limit.": len(self.bounds),
             "Unknown offsets such as O7-δ were read as the nominal amount.": recipe.nominal,
             f"Duplicates were averaged if their SD was at most {AGREEMENT_SD:g}, else dropped.": (
                 recipe.duplicates == Duplicates.AVERAGE
@@ -109,3 +174,8 @@ class Dataset:
             f"Targets above {recipe.target_max} were left out.": recipe.target_max is not None,
         }
         return " ".join(steps + [sentence for sentence, applies in optional.items() if applies])
+
+
+def _side_by_side(*frames: pd.DataFrame) -> pd.DataFrame:
+    whole = pd.concat([frame.reset_index(drop=True) for frame in frames], axis="columns")
+    return whole.set_axis(unique_names(list(whole.columns)), axis="columns")

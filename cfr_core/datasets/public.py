@@ -66,7 +66,9 @@ PUBLIC_DATA = {
 def public_table(name: str, on_bytes: OnBytes | None = None) -> Table:
     """One of PUBLIC_DATA, downloaded first if it is not in the data folder."""
     if name not in PUBLIC_DATA:
-        raise InputError(f"There is no data set {name!r}. Use {', '.join(PUBLIC_DATA)}.")
+        raise InputError(
+            f"There is no file or data set {name!r}. Give a file, or one of {', '.join(PUBLIC_DATA)}."
+        )
     data = PUBLIC_DATA[name]
     if data.remote and data.remote.name == data.file:
         fetch(data.remote, on_bytes)
@@ -75,12 +77,38 @@ def public_table(name: str, on_bytes: OnBytes | None = None) -> Table:
     return open_table(data.path, data.title)
 
 
-def load_dataset(name: str = "bundled", **choices: Any) -> Dataset:
-    """A public data set under Recipe ``choices``: ``load_dataset("supercon", descriptors="magpie",
-    **CLASSICAL)``.
+def load_dataset(
+    name: str | Path = "bundled", *, sheet: str | None = None, decimal: str | None = None, **choices: Any
+) -> Dataset:
+    """Read a table of your own, or a public one, and describe its rows.
+
+    Parameters
+    ----------
+    name : str or Path
+        A CSV, text, xlsx or Parquet file, or a key of ``PUBLIC_DATA``.
+    sheet, decimal : str, optional
+        A workbook's sheet, and the decimal mark of cells such as ``1,234``.
+    **choices
+        Fields of ``Recipe``. The formula, target and condition columns are guessed unless given.
+
+    Returns
+    -------
+    Dataset
+        With ``features``, ``target``, ``bounds`` (rows such as ``<1.8``) and ``left_out``.
+
+    Examples
+    --------
+    >>> load_dataset("bundled", descriptors="magpie", **CLASSICAL).features.shape[1]
+    145
     """
-    table = public_table(name)
+    table = named_table(name, sheet=sheet, decimal=decimal)
     return build_dataset(table, suggest_recipe(table, **choices))
+
+
+def named_table(name: str | Path, *, sheet: str | None = None, decimal: str | None = None) -> Table:
+    """A file, or else the public data set of that name."""
+    is_bare_word = isinstance(name, str) and name.isidentifier() and not Path(name[:250]).is_file()
+    return public_table(str(name)) if is_bare_word else open_table(name, sheet=sheet, decimal=decimal)
 
 
 def _formulas_from_uci_zip(path: Path) -> bytes:

@@ -4,10 +4,14 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+import numpy as np
+
 from cfr_core.errors import InputError
 from cfr_core.tables import Table, guess_roles
 
 AGREEMENT_SD = 5.0
+# The lowest temperature, in K, of the usual helium-4 cryostat.
+CRYOSTAT_BASE = 1.8
 # Trezza and Chiavazzo's subset: no cuprates, iron or nickel compounds or oxides, and no outliers.
 CLASSICAL: dict[str, Any] = {"without_elements": ("Cu", "Fe", "Ni", "O"), "target_max": 50.0}
 
@@ -19,7 +23,10 @@ class Duplicates(StrEnum):
 
 @dataclass(frozen=True)
 class Recipe:
-    """``nominal`` reads ``O7-δ`` as ``O7``. A row must hold one of ``with_elements``, if any are given."""
+    """``nominal`` reads ``O7-δ`` as ``O7``. A row must hold one of ``with_elements``, if any are given.
+
+    A Tc of ``no`` means below ``lowest_tested``, in K: by default the table's usual limit, or else 1.8.
+    """
 
     target: str
     formula: str | None = None
@@ -31,6 +38,20 @@ class Recipe:
     without_elements: tuple[str, ...] = ()
     target_min: float | None = None
     target_max: float | None = None
+    lowest_tested: float | None = None
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        """The columns by role."""
+        inputs = "conditions" if self.formula else "features"
+        return {"formula": self.formula, "target": self.target, inputs: self.columns}
+
+
+def usual_lowest_tested(table: Table, target: str) -> float:
+    """The commonest limit among cells such as ``<1.8``, in K."""
+    limits = table.numbers(target).in_base_unit().limits
+    distinct, counts = np.unique(limits[limits > 0], return_counts=True)
+    return float(distinct[counts.argmax()]) if len(distinct) else CRYOSTAT_BASE
 
 
 def suggest_recipe(table: Table, **choices: Any) -> Recipe:

@@ -46,6 +46,8 @@ def refuse_lookalikes(formula: str) -> None:
     if nickname := _NICKNAME.fullmatch(formula):
         example = _NICKNAMES.get(nickname["acronym"] or re.sub("[- ]", "", formula), "YBa2Cu3O7")
         raise FormulaError(f"This is a nickname, not a formula. Write the composition, such as {example}.")
+    if formula.endswith("OY"):
+        raise FormulaError("The final Y may be an unknown amount of O. Give a number, or Y1 for yttrium.")
     if _REMARK.search(formula):
         raise FormulaError(
             "This seems to hold a remark, such as a phase or an oxidation state. Give the formula alone."

@@ -6,26 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cfr_core.datasets.cleaning import LARGEST_VALUE
 from cfr_core.descriptors import describe_compositions
 from cfr_core.errors import InputError
-from cfr_core.formulas import Compositions, parse_each
+from cfr_core.formulas import Compositions
 from cfr_core.tables import Table, guess_roles
 from cfr_core.tables.layout import unique_names
 from cfr_core.tables.limits import check_shape
 from cfr_core.tables.names import names_pressure, stem, words
-from cfr_core.tables.units import UNITS
+from cfr_core.tables.reading import LARGEST_VALUE, read_rows
 
 
 @dataclass(frozen=True)
 class Query:
-    """The readable rows: ``given`` as the user wrote them, and as ``formulas`` and numeric ``columns``."""
+    """The readable rows: ``given`` as the user wrote them, and as ``formulas`` and numeric ``columns``.
+
+    ``notes`` say what was converted or assumed.
+    """
 
     given: pd.DataFrame
     formulas: np.ndarray | None
     compositions: Compositions | None
     columns: np.ndarray
     left_out: pd.DataFrame
+    notes: tuple[str, ...] = ()
 
     @property
     def labels(self) -> np.ndarray:
@@ -94,56 +97,57 @@ def matching_column(table: Table, name: str, inputs: Collection[str]) -> str | N
     return matches[0] if matches else None
 
 
+def query_columns(table: Table, needs_formula: bool, inputs: Collection[str]) -> dict[str, str | None]:
+    """The guessed column, or None, for ``"formula"`` and for each of a model's numeric ``inputs``."""
+    columns = {name: matching_column(table, name, inputs) for name in inputs}
+    if not needs_formula:
+        return columns
+    formula = table.cells.columns[0] if table.cells.shape[1] == 1 else guess_roles(table).formula
+    return {"formula": formula} | columns
+
+
 def read_query(
     table: Table,
     needs_formula: bool,
     units: Mapping[str, str],
     fixed: Mapping[str, float] | None = None,
     nominal: bool = False,
+    columns: Mapping[str, str | None] | None = None,
 ) -> Query:
-    """``units`` names the numeric inputs. Those missing from the table take their value from ``fixed``."""
-    problems: dict[int, str] = {}
-    formulas = compositions = None
-    if needs_formula:
-        formulas = np.array(table.texts(_formula_column(table)), object)
-        compositions, problems = parse_each(formulas, nominal=nominal)
-    parsed = ~np.isin(np.arange(len(table.cells)), list(problems))
-    columns = np.empty((len(parsed), len(units)))
-    given = table.cells
-    for position, (name, unit) in enumerate(units.items()):
-        if column := matching_column(table, name, units):
-            columns[:, position] = _in_unit(table, column, unit)
-            huge = np.flatnonzero(np.abs(columns[:, position]) > LARGEST_VALUE).tolist()
-            problems = (
-                dict.fromkeys(huge, f"{column} is beyond 1e18.") | table.number_problems(column) | problems
-            )
-        elif fixed and name in fixed and abs(fixed[name]) <= LARGEST_VALUE:
-            columns[:, position] = fixed[name]
-            given = given.assign(**{name: fixed[name]})
-        else:
+    """``units`` names the numeric inputs. Where the table gives none, the value comes from ``fixed``.
+
+    ``columns`` is as ``query_columns`` returns it, and guessed by default.
+    """
+    columns = columns or query_columns(table, needs_formula, units)
+    fixed = {name: value for name, value in (fixed or {}).items() if abs(value) <= LARGEST_VALUE}
+    if needs_formula and not columns["formula"]:
+        raise InputError('The model needs formulas, but no column holds them. Add a column named "formula".')
+    read = {name: column for name in units if (column := columns[name])}
+    for name in units:
+        if name not in read and name not in fixed:
             raise InputError(
                 f"The model needs a column {name}. The table has: {', '.join(table.cells.columns[:30])}."
             )
-    kept, left_out = ~np.isin(np.arange(len(parsed)), list(problems)), table.left_out(problems)
+    if len(set(read.values())) < len(read):
+        raise InputError("One column is chosen for two of the model's inputs. Choose a column for each.")
+    reading = read_rows(
+        table,
+        columns["formula"] if needs_formula else None,
+        {column: units[name] for name, column in read.items()},
+        nominal=nominal,
+        blanks={column: fixed[name] for name, column in read.items() if name in fixed},
+    )
+    kept, left_out = reading.kept, table.left_out(reading.reasons)
     if not kept.any():
         cause = "".join(f" Line {line}: {reason}" for line, reason in left_out.iloc[:1, :2].to_numpy())
         raise InputError(f"There is no row to answer for.{cause}")
-    if formulas is not None and compositions is not None:
-        formulas, compositions = formulas[kept], compositions.take(kept[parsed])
-    return Query(given[kept], formulas, compositions, columns[kept], left_out)
-
-
-def _formula_column(table: Table) -> str:
-    column = table.cells.columns[0] if table.cells.shape[1] == 1 else guess_roles(table).formula
-    if column is None:
-        raise InputError('The model needs formulas, but no column holds them. Add a column named "formula".')
-    return column
-
-
-def _in_unit(table: Table, column: str, unit: str) -> np.ndarray:
-    numbers = table.numbers(column)
-    if not unit or numbers.unit in ("", unit):
-        return numbers.values
-    if unit not in UNITS or numbers.in_base_unit().unit != UNITS[unit].base:
-        raise InputError(f"{column} is in {numbers.unit}, but the model takes {unit}. Convert the column.")
-    return (numbers.in_base_unit().values - UNITS[unit].offset) / UNITS[unit].scale
+    added = {name: fixed[name] for name in units if name not in read}
+    values = pd.DataFrame(reading.values[kept], columns=list(read)).assign(**added)[list(units)]
+    return Query(
+        table.cells[kept].assign(**added),
+        None if reading.formulas is None else reading.formulas[kept],
+        reading.compositions(kept),
+        values.to_numpy(float),
+        left_out,
+        tuple(reading.notes),
+    )

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from cfr_core.storage.schema import STORED_TYPES
+
 Fields = dict[str, Any]
 
 TAGS = {
@@ -72,6 +74,14 @@ def upgraded(tag: str, fields: Fields) -> Fields:
 def _added(tag: str, fields: Fields) -> Fields:
     """The fields that format 1 lacked, with values that keep the object's meaning."""
     match tag:
+        case "recipe":
+            return {"lowest_tested": None}
+        case "dataset":
+            extras = fields["features"][[]]
+            rows = {name: fields[name] for name in ("features", "formulas", "groups", "systems", "lines")}
+            none = {name: None if held is None else held[:0] for name, held in rows.items()}
+            bounds = STORED_TYPES["bounds"].cls(limits=fields["target"][:0], extras=extras[:0], **none)
+            return {"extras": extras, "bounds": bounds}
         case "hydride-ensemble" if "members_" in fields:
             return {"known_": None, "check_tc_": None}
     return {}

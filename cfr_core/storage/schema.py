@@ -49,13 +49,16 @@ STORED_TYPES = {
     "dataset": Stored(
         "cfr_core.datasets.dataset:Dataset",
         "name checksum recipe features target target_name unit formulas groups systems lines left_out notes"
-        " column_units",
+        " column_units extras bounds",
+    ),
+    "bounds": Stored(
+        "cfr_core.datasets.dataset:Bounds", "limits features formulas groups systems lines extras"
     ),
     "duplicates": Stored("cfr_core.datasets.recipe:Duplicates"),
     "recipe": Stored(
         "cfr_core.datasets.recipe:Recipe",
         "target formula descriptors columns nominal duplicates with_elements without_elements target_min "
-        "target_max",
+        "target_max lowest_tested",
     ),
     "binned-points": Stored("cfr_core.evaluation.binned:Binned", "x_edges y_edges counts"),
     "calibration": Stored("cfr_core.evaluation.intervals:Calibration", "errors"),

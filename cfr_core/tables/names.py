@@ -12,6 +12,7 @@ _TC = re.compile(
 _FORMULA = re.compile("formula|compos|compound|material|^mat$|formel|формула|化学式")
 _DERIVED = re.compile(r"(?:^| )(?:log\d*|ln|ratio|slope|dp|change|shift|diff|δ|delta|tc0)(?: |$)")
 _PRESSURE = re.compile("^p$|^p (?:[gmk]pa|[km]?bar)|pressure|^press$|druck|давление")
+_RECORD = re.compile(r"sample|batch|id$|\b(?:name|notes?|comments?|remarks?|ref\w*|doi|source|citation)\b")
 _OTHER_QUANTITY = re.compile(r"eV\b|W ?/|/ ?[GM]Pa")
 _SCALES = {"mk": "mK", "°F": "°F", "F": "°F"} | dict.fromkeys(("C", "oC", "Celsius", "celsius"), "°C")
 
@@ -40,6 +41,11 @@ def names_formula(header: str) -> bool:
 
 def names_pressure(header: str) -> bool:
     return bool(_PRESSURE.search(words(header)))
+
+
+def names_record(header: str) -> bool:
+    """What identifies or annotates a row: a sample id, a note or a reference."""
+    return bool(_RECORD.search(words(header)))
 
 
 def header_unit(header: str) -> str:

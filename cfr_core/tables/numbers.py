@@ -11,7 +11,9 @@ import pyarrow as pa
 
 from cfr_core.tables.units import UNITS, convert, standard_spelling
 
-BLANKS = {"", "-", "--", "?", "n/a", "n.a.", "na", "nan", "null", "none", "nd", "n.d.", "#n/a", "<na>"}
+_UNKNOWN = {"?", "??", "nd", "n.d.", "unknown", "tbd", "#n/a"}
+BLANKS = _UNKNOWN | {"", "-", "--", "---", "/", "\\", "n/a", "n.a.", "na", "nan", "null", "none", "<na>"}
+EMPTY = "is empty"
 _FULL_WIDTH = {chr(0xFEE0 + code): chr(code) for code in range(0x21, 0x7F)}
 _SYMBOLS = str.maketrans(
     _FULL_WIDTH | dict.fromkeys("−–—", "-") | dict.fromkeys("\u00a0\u202f\u2009", " ") | {"’": "'"}
@@ -21,30 +23,58 @@ _CELL = re.compile(
     r"[0-9]{3}(?![0-9])[0-9.,]*)*|[.,][0-9]+))(?:[eEdD](?P<power>[-+]?[0-9]+))?"
     r"(?P<error>\([0-9]+\)| ?(?:±|\+/-) ?[0-9.,]+)?(?P<gap> *)(?P<unit>[A-Za-zµμ°º℃%Å][^\s0-9]*)?"
 )
-_BOUND = re.compile(r"(?:[<>≤≥~≈]=?|ca\.?|about|above|below) ?-?[0-9]")
+_BOUND = re.compile(
+    r"(?:[<>≤≥⩽⩾≦≧≲≳~≈∼]=?|ca\.?|about|above|below|under|over|(?:less|more) than) ?-?\.?[0-9]", re.I
+)
+_NOT_SUPERCONDUCTING = (
+    r"(?:no(?:t|n)?[- ]?(?:sc|s\.c\.|supercond\w*\.?|tc|transition)(?: (?:observed|found|seen|detected))?"
+    r"|no|nsc|n\.s\.c?\.?|not (?:observed|found|seen|detected)|normal)"
+)
+_DENIAL = re.compile(_NOT_SUPERCONDUCTING, re.IGNORECASE)
+# "<1.8", and "not SC down to 0.4 K", where the number is the lowest temperature tested.
+_UPPER_LIMIT = re.compile(
+    r"(?:(?:Tc ?)?(?:<=?|[≤⩽≦≲]|below|under|less than)"
+    rf"|{_NOT_SUPERCONDUCTING},? ?\(?(?:(?:down )?to|above|at|[<>≥≤]=?)) ?(?P<limit>[^()]+)\)?",
+    re.IGNORECASE,
+)
 _RANGE = re.compile(r"-?[0-9.,]+ ?(?:-|to|~|\.\.|/) ?[0-9.,]+ ?[A-Za-z]{0,4}")
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _STYLES = {
     mark: re.compile(rf"[-+]?(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{other}' ][0-9]{{3}})+)(?:[{mark}][0-9]*)?")
     for mark, other in (".,", ",.")
 }
+_AMBIENT = (
+    r"(?:amb(?:ient|\.)?|atm(?:ospheric|\.)?|normal|zero)(?: p\w*\.?)?"
+    r"|a\.?p\.?|常压|常圧|1(?:[.,]0*)? ?(?:atm|bar)"
+)
+_GAS_UNITS = ("atm", "bar", "Pa", "kPa")
+_GAS_CELL = rf"[0-9] ?(?:{'|'.join(_GAS_UNITS)})$"
 _SAMPLE = 500
 
 
 @dataclass(frozen=True)
 class NumberColumn:
-    """``values`` is NaN exactly at the positions in ``problems``, which gives each one's reason."""
+    """``values`` is NaN exactly at the positions in ``problems``, which gives each one's reason.
+
+    Among those, ``limits`` has the number of a cell such as ``<1.8`` (NaN elsewhere), ``denials``
+    marks cells such as ``not SC``, and ``blanks`` those such as ``/`` or an empty one.
+    """
 
     values: np.ndarray
     unit: str
     problems: dict[int, str]
+    limits: np.ndarray
+    denials: np.ndarray
+    blanks: np.ndarray
+
+    @property
+    def base_unit(self) -> str:
+        """K for temperatures and GPa for pressures; anything else as it is."""
+        return UNITS[self.unit].base if self.unit in UNITS else self.unit
 
     def in_base_unit(self) -> "NumberColumn":
-        """Temperatures in K and pressures in GPa; anything else as it is."""
-        if self.unit not in UNITS:
-            return self
-        unit = UNITS[self.unit]
-        return replace(self, values=self.values * unit.scale + unit.offset, unit=unit.base)
+        values, limits = (convert(part, self.unit, self.base_unit) for part in (self.values, self.limits))
+        return replace(self, values=values, limits=limits, unit=self.base_unit)
 
 
 def _tidy(cell: str) -> str:
@@ -85,6 +115,17 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     return marks
 
 
+def with_ambient_as_number(pressures: pd.Series, unit: str) -> pd.Series:
+    """``ambient`` and ``1 atm`` are 0 among high pressures, and 1 atm among those of a gas."""
+    ambient = pressures.str.fullmatch(_AMBIENT, case=False)
+    is_gas = unit in _GAS_UNITS or (not unit and pressures[~ambient].str.contains(_GAS_CELL).any())
+    return (
+        pressures.mask(ambient & ~pressures.str.match("[0-9]"), "1 atm")
+        if is_gas
+        else pressures.mask(ambient, "0")
+    )
+
+
 def read_numbers(
     column: pd.Series, unit: str, table_marks: set[str], chosen_mark: str | None
 ) -> NumberColumn:
@@ -101,16 +142,25 @@ def read_numbers(
     reader = _CellReader(cells, unit, table_marks, chosen_mark)
     readings = [reader.read(cell) for cell in cells]
     values = np.array([math.nan if isinstance(reading, str) else reading for reading in readings])[codes]
-    return NumberColumn(
-        values, reader.unit, {int(i): str(readings[codes[i]]) for i in np.flatnonzero(np.isnan(values))}
+    unread = [(i, cells[i]) for i, reading in enumerate(readings) if isinstance(reading, str)]
+    limits, denials, blanks = (
+        np.full(len(cells), np.nan),
+        np.zeros(len(cells), bool),
+        np.zeros(len(cells), bool),
     )
+    for i, cell in unread:
+        limits[i], denials[i] = reader.upper_limit(cell), _DENIAL.fullmatch(cell) is not None
+        blanks[i] = cell.lower() in BLANKS and cell.lower() not in _UNKNOWN
+    problems = {int(i): str(readings[codes[i]]) for i in np.flatnonzero(np.isnan(values))}
+    return NumberColumn(values, reader.unit, problems, limits[codes], denials[codes], blanks[codes])
 
 
 def _finite(values: np.ndarray, unit: str) -> NumberColumn:
-    bad = np.flatnonzero(~np.isfinite(values))
-    problems = {int(i): "is empty" if np.isnan(values[i]) else "is infinite" for i in bad}
+    blanks, bad = np.isnan(values), np.flatnonzero(~np.isfinite(values))
+    problems = {int(i): EMPTY if blanks[i] else "is infinite" for i in bad}
     values[bad] = np.nan
-    return NumberColumn(values, unit, problems)
+    limits, denials = (np.broadcast_to(nothing, len(values)) for nothing in (np.nan, False))
+    return NumberColumn(values, unit, problems, limits, denials, blanks)
 
 
 class _CellReader:
@@ -138,7 +188,7 @@ class _CellReader:
     def read(self, cell: str) -> float | str:
         """The number, or why there is none."""
         if cell.lower() in BLANKS:
-            return "is empty"
+            return EMPTY
         found = _CELL.fullmatch(cell) if len(cell) <= 60 else None
         if found is None:
             if _BOUND.match(cell):
@@ -162,6 +212,12 @@ class _CellReader:
                 return "has a unit that is not the column's; name the column's unit in its header"
             value = convert(value, unit, self.unit)
         return value if math.isfinite(value) else "is infinite"
+
+    def upper_limit(self, cell: str) -> float:
+        """The number in ``<1.8``; NaN for any other cell."""
+        found = _UPPER_LIMIT.fullmatch(cell) if len(cell) <= 60 else None
+        limit = self.read(found["limit"].strip()) if found else math.nan
+        return math.nan if isinstance(limit, str) else limit
 
     def _decide(self, written: str) -> str | None:
         """The decimal mark behind ``1,234`` or ``1.234``, if the rest of the table settles it."""

@@ -1,6 +1,7 @@
 """A first guess at what each column is for, from names and contents."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from types import EllipsisType
 
@@ -53,6 +54,11 @@ def guess_roles(table: Table, target: str | None = None, formula: str | Ellipsis
     if formula:
         return Roles(formula, target, pressure, (pressure,) if pressure and pressure in features else ())
     return Roles(None, target, pressure, tuple(features or others))
+
+
+def skipped_conditions(table: Table, used: Collection[str]) -> list[str]:
+    """The columns outside ``used`` that look like conditions of the measurement."""
+    return [name for name in table.numeric_columns if name not in used and names_pressure(name)]
 
 
 def _base_unit(table: Table, name: str) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from cfr_core.errors import TableError, TableWarning
@@ -13,14 +14,17 @@ from cfr_core.tables.delimited import decode, text_rows
 from cfr_core.tables.files import is_parquet, is_workbook, parquet_columns, sheet_rows
 from cfr_core.tables.layout import arrange, unique_names
 from cfr_core.tables.limits import check_bytes
-from cfr_core.tables.names import header_unit, names_target, names_tc
+from cfr_core.tables.names import header_unit, names_pressure, names_target, names_tc
 from cfr_core.tables.numbers import (
+    BLANKS,
+    EMPTY,
     NumberColumn,
     decimal_marks,
     is_numeric,
     looks_numeric,
     read_numbers,
     spread_sample,
+    with_ambient_as_number,
 )
 
 
@@ -35,15 +39,32 @@ class Table:
     decimal: str | None = None
     sheet: str | None = None
 
+    @property
+    def key(self) -> tuple[str | None, ...]:
+        """All that the cells and their reading depend on, for caches."""
+        return self.name, self.checksum, self.sheet, self.decimal
+
+    @cached_property
+    def layout(self) -> str:
+        """Equal for tables with the same column names."""
+        return sha256("\n".join(self.cells.columns).encode(errors="replace")).hexdigest()[:12]
+
+    @property
+    def text_columns(self) -> list[str]:
+        return self.cells.columns.difference(self.numeric_columns, sort=False).tolist()
+
     @cached_property
     def numeric_columns(self) -> list[str]:
-        """A Tc column counts however few numbers it has, or another column would silently take its place."""
+        """A Tc or pressure column counts however few numbers it has, or it would silently be passed over."""
 
-        def is_sparse_target(name: str) -> bool:
+        def is_sparse(name: str) -> bool:
+            if names_pressure(name):
+                cells = with_ambient_as_number(self.cells[name], "")
+                return any(map(looks_numeric, spread_sample(cells[~cells.str.lower().isin(BLANKS)])))
             cells = spread_sample(self.cells[name]) if names_tc(name) or names_target(name) else [""]
             return not cells or any(map(looks_numeric, cells))
 
-        return [name for name, column in self.cells.items() if is_numeric(column) or is_sparse_target(name)]
+        return [name for name, column in self.cells.items() if is_numeric(column) or is_sparse(name)]
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
@@ -70,12 +91,21 @@ class Table:
         """The column in the unit of its header, with a reason for each cell that is not a number."""
         if name not in self._numbers:
             column = self.column(name)
+            if names_pressure(name) and column.dtype != float:
+                column = with_ambient_as_number(column, header_unit(name))
             self._numbers[name] = read_numbers(column, header_unit(name), self._decimal_marks, self.decimal)
         return self._numbers[name]
 
-    def number_problems(self, name: str) -> dict[int, str]:
-        """By row position, a sentence on each cell of the column that is not a number."""
-        return {position: f"{name} {reason}." for position, reason in self.numbers(name).problems.items()}
+    def number_problems(self, name: str, rows: np.ndarray | None = None) -> dict[int, str]:
+        """By row position, a sentence on each cell that is not a number. ``rows`` masks those wanted."""
+        problems = {i: why for i, why in self.numbers(name).problems.items() if rows is None or rows[i]}
+        cells = self.column(name).iloc[list(problems)].astype(str).fillna("")
+        return {
+            i: f"{name} “{cell[:60]}” {'gives no value' if why == EMPTY else why}."
+            if cell
+            else f"{name} {why}."
+            for (i, why), cell in zip(problems.items(), cells.tolist(), strict=True)
+        }
 
     def left_out(self, reasons: dict[int, str]) -> pd.DataFrame:
         """The account of the rows at these positions, and of the misfits: line, reason and cells."""
@@ -137,7 +167,7 @@ def read_table(path: str | Path, *, sheet: str | None = None, decimal: str | Non
         f"Line {frame.index[position]}: {name} ({table.cells[name].iloc[position]}) {reason}."
         for name in table.numeric_columns
         for position, reason in table.numbers(name).problems.items()
-        if reason != "is empty"
+        if reason != EMPTY
     ]
     if unread:
         warnings.warn(f"{len(unread)} cells or rows were not read. {unread[0]}", TableWarning, stacklevel=2)

@@ -1,7 +1,11 @@
 """Temperature and pressure units, in headers and in cells."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+Values = TypeVar("Values", float, np.ndarray)
 
 
 class Unit(NamedTuple):
@@ -53,6 +57,8 @@ def split_unit(header: str) -> tuple[str, str]:
     return header, ""
 
 
-def convert(value: float, source: str, target: str) -> float:
+def convert(value: Values, source: str, target: str) -> Values:
+    if source == target:
+        return value
     one, other = UNITS[source], UNITS[target]
-    return value if source == target else (value * one.scale + one.offset - other.offset) / other.scale
+    return (value * one.scale + one.offset - other.offset) / other.scale

@@ -13,7 +13,7 @@ def test_fit_then_predict(tmp_path):
     done = run_command(
         "fit", PUBLIC_DATA["bundled"].path, "--depth", 2, "--save", model, "--predictions", fitted
     )
-    assert "6,252 rows used" in done.stderr
+    assert "6,184 rows used" in done.stderr
     assert "Spln-CFR" in done.stdout
     run_command("predict", PUBLIC_DATA["bundled"].path, "--model", model, "--output", answers)
     expected = pd.read_csv(fitted)["predicted"].clip(lower=0)

@@ -95,7 +95,7 @@ def test_offline_downloads_give_the_manual_route(open_page, tmp_path, monkeypatc
     app = open_page("data").selectbox("data.source").set_value("supercon").run()
     next(button for button in app.button if "Download" in button.label).click().run()
     assert "by hand" in app.error[0].value
-    assert app.metric[0].value == r"6\,252"
+    assert app.metric[0].value == r"6\,184"
 
 
 def test_a_full_disk_is_explained_and_loses_nothing(open_page, monkeypatch):

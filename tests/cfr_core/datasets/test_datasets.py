@@ -44,7 +44,7 @@ def test_the_classical_preset_tests_elements_not_letters():
 
 
 def test_the_bundled_set_is_whole():
-    assert load_dataset().features.shape == (6252, 81)
+    assert load_dataset().features.shape == (6184, 81)
 
 
 @pytest.mark.parametrize("nominal", [False, True])
@@ -111,3 +111,34 @@ def test_a_bad_download_leaves_nothing_and_gives_the_manual_route(publisher, tmp
         fetch(publisher(path))
     assert not list(tmp_path.iterdir())
     assert fetch(publisher("/whole")).exists()
+
+
+LAB_SHEET = """Sample,formula,Tc (K),P (GPa),notes
+S1,Nb3Sn,18,,
+S2,TiZr,<1.8,/,arc melted
+S3,Cu,no,ambient,
+S4,FeSe,37,9,clamp cell
+S5,Au,not SC down to 50 mK,,
+S6,Nb3Sn,< 2 K,1 atm,amorphous
+S7,LaH10,>300,170,
+S8,H3S,203,,
+S9,Pb,#DIV/0!,,
+S10,Sn,n/a,,
+"""
+
+
+def test_bounds_and_other_columns_are_kept(tmp_path):
+    (path := tmp_path / "lab.csv").write_text(LAB_SHEET)
+    data = load_dataset(path, columns=("P (GPa)",), lowest_tested=1.5)
+    assert (data.formulas.tolist(), data.target.tolist()) == (["Nb3Sn", "FeSe"], [18, 37])
+    assert data.bounds.limits.tolist() == [1.8, 1.5, 0.05, 2]
+    whole, below = data.with_bounds()
+    assert below.tolist() == [False] * 2 + [True] * 4
+    assert whole.groups.tolist() == [0, 1, 2, 3, 4, 0]
+    assert whole.inputs["P (GPa)"].tolist() == [0, 9, 0, 0, 0, 0]
+    assert whole.to_frame()["Sample"].tolist() == ["S1", "S4", "S2", "S3", "S5", "S6"]
+    assert data.hover_labels.tolist() == ["Nb3Sn\nSample: S1", "FeSe\nSample: S4\nnotes: clamp cell"]
+    for reason, cause in zip(
+        data.left_out["reason"], [">300", "hydrogen-rich", "#DIV/0!", "n/a"], strict=True
+    ):
+        assert cause in reason
