@@ -13,7 +13,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "datasets.literature": ["measured"],
         "formulas": ["parse_formula"],
         "descriptors": ["featurize"],
-        "regressors": ["SplineCFR", "HybridCFR"],
+        "regressors": ["SplineCFR", "HybridCFR", "BlendRegressor"],
         "qeg": ["QEGClassifier", "MixedFeatures"],
     },
 )

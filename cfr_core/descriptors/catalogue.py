@@ -1,5 +1,6 @@
 """The descriptor sets behind one interface. Each module has COLUMNS, compute and describe."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
@@ -17,12 +18,19 @@ DESCRIPTOR_SETS = {
     "hamidieh": "Hamidieh's 81",
     "magpie": "Magpie's 145",
     "hydride": "the hydride paper's 220",
+    "physical": "8 physical",
 }
 
 
 class FeatureDescription(NamedTuple):
     label: str
     meaning: str
+
+    @property
+    def subject(self) -> str:
+        """The property alone. Its statistics move together, so explanations add them up."""
+        subject = re.sub(r"^(Sum|Mean|Range|Maximum|Minimum) of (weighted )?|, .*| \(.*", "", self.label)
+        return subject[0].upper() + subject[1:]
 
 
 def _module(descriptors: str) -> ModuleType:

@@ -6,6 +6,7 @@ import pandas as pd
 from cfr_core.errors import InputError
 
 FOLDS = 5
+_CALIBRATION_ROWS = 1500
 
 
 def row_groups(X: np.ndarray) -> np.ndarray:
@@ -40,3 +41,9 @@ def grouped_folds(
         fold_of[group] = loads.argmin()
         loads[fold_of[group]] += sizes[group]
     return [fold_of[members] == fold for fold in np.unique(fold_of)]
+
+
+def calibration_folds(groups: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Masks of held-out rows: as many of the five folds as it takes to collect enough errors."""
+    folds = grouped_folds(groups if len(np.unique(groups)) > 1 else np.arange(len(groups)), rng)
+    return folds[: np.searchsorted(np.cumsum([fold.sum() for fold in folds]), _CALIBRATION_ROWS) + 1]

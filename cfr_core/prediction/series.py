@@ -11,10 +11,10 @@ import pandas as pd
 
 from cfr_core.errors import FormulaError
 from cfr_core.formulas import Compositions, parse_each, parse_formula, subscripted
+from cfr_core.formulas.nearest import nearest_compositions
 from cfr_core.formulas.parser import MAX_FORMULA_LENGTH, normalise
 from cfr_core.prediction.known import KnownRows
 from cfr_core.prediction.model import Model
-from cfr_core.prediction.nearest import nearest_compositions
 from cfr_core.prediction.query import as_table, read_query
 
 _NUMBER = r"[0-9]*\.?[0-9]+"

@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cfr_core.checks import require_whole
 from cfr_core.evaluation.intervals import Calibration
-from cfr_core.evaluation.splits import grouped_folds, row_groups
+from cfr_core.evaluation.splits import calibration_folds, row_groups
 from cfr_core.parallel import thread_map
 from cfr_core.parallel.blas import one_blas_thread
-from cfr_core.regressors.forest import Trees, cache_friendly_order, grow_boosted, grow_forest
+from cfr_core.regressors.forest import TreeGrower, Trees
 from cfr_core.regressors.fraction import ContinuedFraction, grow_fraction
 from cfr_core.regressors.spline_cfr import check_model_size
 
@@ -23,7 +23,6 @@ from cfr_core.regressors.spline_cfr import check_model_size
 UPPER_Z = 1.2816
 _TREND_WEIGHT = 0.25
 _FULL_TREND_FROM = 0.7
-_CALIBRATION_ROWS = 1500
 _TREND_KNOTS = 5
 
 
@@ -53,16 +52,14 @@ class TrendAndTrees:
         cls, X: np.ndarray, y: np.ndarray, depth: int, trees: int, rng: np.random.Generator
     ) -> "TrendAndTrees":
         trend = next(islice(grow_fraction(X, y, _TREND_KNOTS, lam=0.5, norm=5), depth, None))
-        scaled = trend.scaled_columns(X).T
-        order = cache_friendly_order(scaled, y)
-        scaled, y, residuals = scaled[order], y[order], (y - trend(X))[order]
-        residual_trees = grow_forest(scaled, residuals, trees, rng)
-        return cls(trend, residual_trees, grow_boosted(scaled, y - y.mean(), 2 * trees, rng), float(y.mean()))
+        grower = TreeGrower(trend.scaled_columns(X).T, rng)
+        residual_trees = grower.forest(y - trend(X), trees)
+        return cls(trend, residual_trees, grower.boosted(y - y.mean(), 2 * trees), float(y.mean()))
 
     def __call__(self, X: np.ndarray) -> Estimates:
         scaled = self.trend.scaled_columns(X).T
-        correction, between, within = self.residual_trees(scaled)
-        boosted = self.mean + self.boosted_trees(scaled).mean
+        correction, _, between, within = self.residual_trees(scaled)
+        boosted = self.mean + self.boosted_trees.mean(scaled)
         lead = self.trend(X) + correction - boosted
         nearness = np.clip(boosted / _FULL_TREND_FROM, 0, 1)
         best = boosted + lead * (_TREND_WEIGHT + (1 - _TREND_WEIGHT) * nearness * (lead > 0))
@@ -93,7 +90,7 @@ class HybridCFR(RegressorMixin, BaseEstimator):
         self.target_min_, self.target_span_ = float(target.min()), float(np.ptp(target)) or 1.0
         scaled = (target - self.target_min_) / self.target_span_
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        folds = _calibration_folds(row_groups(features) if groups is None else np.asarray(groups), rng)
+        folds = calibration_folds(row_groups(features) if groups is None else np.asarray(groups), rng)
 
         def grow(task: tuple[np.ndarray, np.random.Generator]) -> TrendAndTrees:
             held_out, own_rng = task
@@ -128,9 +125,3 @@ class HybridCFR(RegressorMixin, BaseEstimator):
         best, _, error_scale = self.estimates(X)
         margin = self.calibration_.half_width(level) * error_scale
         return best - margin, best + margin
-
-
-def _calibration_folds(groups: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Masks of held-out rows: as many of the five folds as it takes to collect enough errors."""
-    folds = grouped_folds(groups if len(np.unique(groups)) > 1 else np.arange(len(groups)), rng)
-    return folds[: np.searchsorted(np.cumsum([fold.sum() for fold in folds]), _CALIBRATION_ROWS) + 1]

@@ -112,6 +112,18 @@ STORED_TYPES = {
     "additive-spline": Stored(
         "cfr_core.regressors.additive_spline:AdditiveSpline", "knots coefficients intercept"
     ),
+    "blend": Stored(
+        "cfr_core.regressors.blend:BlendRegressor",
+        "floor random_state",
+        "members_ weights_ calibration_ held_out_ floor_ centre_ spread_ n_features_in_",
+    ),
+    "blend-members": Stored(
+        "cfr_core.regressors.blend_members:Members", "samples target forest boosted kernel"
+    ),
+    "kernel": Stored(
+        "cfr_core.regressors.gaussian_process:Kernel", "used centre scales smoothness variance noise"
+    ),
+    "samples": Stored("cfr_core.regressors.samples:Samples", "compositions columns column_names"),
     "trees": Stored("cfr_core.regressors.forest:Trees", "feature threshold left value variance roots width"),
     "continued-fraction": Stored(
         "cfr_core.regressors.fraction:ContinuedFraction", "origin span reach slopes intercept norm levels"

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.preprocessing import MinMaxScaler
 
-from cfr_core.regressors.forest import grow_forest
+from cfr_core.regressors.forest import TreeGrower
 from cfr_core.regressors.hybrid import UPPER_Z
 
 
@@ -19,9 +19,9 @@ class UpperExtraTrees(RegressorMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.scaler_, self.centre_, self.scale_ = MinMaxScaler().fit(X), y.mean(), y.std() or 1.0
         rng = np.random.default_rng(self.random_state)
-        self.trees_ = grow_forest(self.scaler_.transform(X), (y - self.centre_) / self.scale_, 100, rng)
+        self.trees_ = TreeGrower(self.scaler_.transform(X), rng).forest((y - self.centre_) / self.scale_, 100)
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        mean, between, _ = self.trees_(self.scaler_.transform(X))
+        mean, _, between, _ = self.trees_(self.scaler_.transform(X))
         return self.centre_ + self.scale_ * (mean + UPPER_Z * np.sqrt(between))

@@ -9,16 +9,19 @@ import numpy as np
 from cfr_core.compiled import kernel
 
 LEAF = -1
+# A larger node chooses its split on a sample of this many rows, which keeps the cost near linear.
+_JUDGED_ROWS = 512
 _FAST = {"nnan", "ninf", "nsz", "arcp", "contract"}
 
 
 @kernel(fastmath=_FAST, error_model="numpy")
 def grow_tree(
-    X: np.ndarray, y: np.ndarray, rows: np.ndarray, noise: np.ndarray, share: float, min_split: int
+    X: np.ndarray, y: np.ndarray, rows: np.ndarray, noise: np.ndarray, seed: int, share: float, min_split: int
 ) -> tuple[np.ndarray, ...]:
     """Grow on ``rows``, reordering it. Returns the nodes' feature, threshold, left child, mean, variance.
 
-    ``noise`` is a pool of uniform numbers; ``share`` of the features compete at a node.
+    ``noise`` is a pool of uniform numbers that ``seed`` draws from;
+    ``share`` of the features compete at a node.
     """
     width, most = X.shape[1], 2 * len(rows)
     feature, left = np.full(most, LEAF, np.int16), np.zeros(most, np.int32)
@@ -27,7 +30,7 @@ def grow_tree(
     start, stop = np.zeros(most, np.int32), np.zeros(most, np.int32)
     low, high, cut = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
     mass, total, gain = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
-    pending, waiting, nodes, state = np.zeros(most, np.int32), 1, 1, np.uint64(noise[0] * 2**24)
+    pending, waiting, nodes, state = np.zeros(most, np.int32), 1, 1, np.uint64(seed)
     stop[0], zero, one, limit = len(rows), np.float32(0), np.float32(1), np.float32(share)
     while waiting:
         waiting -= 1
@@ -45,18 +48,31 @@ def grow_tree(
 
         for f in range(width):
             low[f] = high[f] = X[rows[first], f]
-        for i in range(first + 1, last):
-            row = np.uint32(rows[i])
-            for f in range(width):
-                low[f], high[f] = min(low[f], X[row, f]), max(high[f], X[row, f])
+        step, differ = max((last - first) // _JUDGED_ROWS, 1), 0
+        while True:
+            for i in range(first + step, last, step):
+                row = np.uint32(rows[i])
+                for f in range(width):
+                    low[f], high[f] = min(low[f], X[row, f]), max(high[f], X[row, f])
+            for f in range(width if step > 1 else 0):
+                differ += low[f] < high[f]
+            if differ or step == 1:
+                break
+            step = 1
+        mean = value[node]
+        if step > 1:
+            summed, size = 0.0, np.float32(len(range(first, last, step)))
+            for i in range(first, last, step):
+                summed += y[rows[i]]
+            mean = np.float32(summed / size)
         state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
         draws = (state >> np.uint64(33)) % np.uint64(len(noise) - 2 * width)
         for f in range(width):
             cut[f] = low[f] + noise[draws + np.uint64(f)] * (high[f] - low[f])
             mass[f] = total[f] = zero
-        for i in range(first, last):
+        for i in range(first, last, step):
             row = np.uint32(rows[i])
-            deviation = y[row] - value[node]
+            deviation = y[row] - mean
             for f in range(width):
                 goes_left = X[row, f] <= cut[f]
                 mass[f] += one if goes_left else zero
@@ -109,22 +125,14 @@ def find_leaves(X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left:
 
 
 @kernel()
-def sum_trees(
-    X: np.ndarray,
-    feature: np.ndarray,
-    threshold: np.ndarray,
-    left: np.ndarray,
-    value: np.ndarray,
-    variance: np.ndarray,
-    roots: np.ndarray,
+def find_all_leaves(
+    X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray, roots: np.ndarray
 ) -> np.ndarray:
-    """For each row, the sums over the trees of its leaf's mean, squared mean and variance."""
-    sums = np.zeros((3, len(X)))
-    for root in roots:
-        leaves = find_leaves(X, feature[root:], threshold[root:], left[root:])
+    """Each row's leaf in each tree, counted from the first root."""
+    leaves = np.empty((len(X), len(roots)), np.int64)
+    for tree in range(len(roots)):
+        root = roots[tree]
+        own = find_leaves(X, feature[root:], threshold[root:], left[root:])
         for row in range(len(X)):
-            answer = np.float64(value[root + leaves[row]])
-            sums[0, row] += answer
-            sums[1, row] += answer * answer
-            sums[2, row] += variance[root + leaves[row]]
-    return sums
+            leaves[row, tree] = root + own[row]
+    return leaves

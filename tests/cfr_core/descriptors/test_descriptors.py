@@ -30,7 +30,9 @@ def test_magpie_equals_matminer():
     np.testing.assert_allclose(ours, expected.astype(float), rtol=1e-6, atol=1e-9)
 
 
-@pytest.mark.parametrize(("descriptors", "count"), [("hamidieh", 81), ("magpie", 145), ("hydride", 220)])
+@pytest.mark.parametrize(
+    ("descriptors", "count"), [("hamidieh", 81), ("magpie", 145), ("hydride", 220), ("physical", 8)]
+)
 def test_every_element_and_large_alloys_have_finite_described_features(descriptors, count):
     everything = "".join(f"{symbol}{1 + z / 97:.2f}" for z, symbol in enumerate(SYMBOLS[1:80]))
     features = featurize([*SYMBOLS[1:], "Mn37V29Mo41Re23H870", everything], descriptors)
@@ -59,3 +61,28 @@ def test_errors_name_the_formula_or_the_choices():
     with pytest.raises(InputError, match="hamidieh, magpie, hydride"):
         featurize(["MgB2"], "other")
     assert featurize([]).shape == (0, 81)
+
+
+@pytest.mark.parametrize(
+    ("formula", "column", "published", "tolerance"),
+    [
+        ("Nb3Sn", "valence_electrons_per_atom", 4.75, 1e-9),
+        ("CoCrFeMnNi", "valence_electrons_per_atom", 8, 1e-9),
+        ("Ta34Nb33Hf8Zr14Ti11", "valence_electrons_per_atom", 4.67, 1e-9),
+        ("CoCrFeMnNi", "mixing_entropy", 13.38, 0.005),
+        ("CoCrFeMnNi", "electronegativity_spread", 0.138, 0.001),
+        (
+            "HfNbTaTiZr",
+            "size_mismatch",
+            100 * np.std(radii := [159, 146, 146, 147, 160]) / np.mean(radii),
+            1e-9,
+        ),
+        ("La1.85Sr0.15CuO4", "holes_per_cu", 0.15, 1e-9),
+        ("Nd1.85Ce0.15CuO4", "holes_per_cu", -0.15, 1e-9),
+        ("YBa2Cu3O7", "holes_per_cu", 1 / 3, 1e-9),
+        ("CuSO4", "holes_per_cu", 0, 0),
+        ("Cu3Au", "holes_per_cu", 0, 0),
+    ],
+)
+def test_physical_descriptors_have_their_textbook_values(formula, column, published, tolerance):
+    assert featurize([formula, "MgB2"], "physical")[column][0] == pytest.approx(published, abs=tolerance)

@@ -5,8 +5,8 @@ import pytest
 from cfr_core import FormulaError, InputError, SplineCFR, load_model, parse_formula
 from cfr_core.datasets import build_dataset, load_dataset, suggest_recipe
 from cfr_core.formulas import parse_formulas
+from cfr_core.formulas.nearest import nearest_compositions
 from cfr_core.prediction.known import LIKE_TRAINING
-from cfr_core.prediction.nearest import nearest_compositions
 from cfr_core.prediction.query import read_query, typed_formulas
 from cfr_core.prediction.series import DopingSeries
 from cfr_core.studies.holdout import fit_holdout

@@ -10,7 +10,7 @@ from cfr_core import HybridCFR, InputError
 from cfr_core.errors import StorageError
 from cfr_core.parallel import thread_budget
 from cfr_core.regressors import MARS
-from cfr_core.regressors.forest import grow_forest
+from cfr_core.regressors.forest import TreeGrower
 from cfr_core.storage import dumps, loads
 
 X, y = make_friedman1(4000, noise=1.0, random_state=0)
@@ -23,7 +23,7 @@ def test_is_a_scikit_learn_estimator(estimator):
 
 
 def test_our_trees_predict_like_scikit_learns():
-    ours = grow_forest(X[TRAIN], y[TRAIN], 100, np.random.default_rng(0))(X[TEST]).mean
+    ours = TreeGrower(X[TRAIN], np.random.default_rng(0)).forest(y[TRAIN], 100)(X[TEST]).mean
     peer = (
         ExtraTreesRegressor(max_features=0.6, min_samples_split=3, random_state=0)
         .fit(X[TRAIN], y[TRAIN])
@@ -34,7 +34,7 @@ def test_our_trees_predict_like_scikit_learns():
 
 
 def test_the_compiled_walk_matches_a_plain_one():
-    trees = grow_forest(X[:300], y[:300], 5, np.random.default_rng(0))
+    trees = TreeGrower(X[:300], np.random.default_rng(0)).forest(y[:300], 5)
 
     def walk(row, root):
         node = root

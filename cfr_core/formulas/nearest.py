@@ -3,7 +3,7 @@
 import numpy as np
 
 from cfr_core.compiled import kernel
-from cfr_core.formulas import Compositions
+from cfr_core.formulas.compositions import Compositions
 from cfr_core.parallel import thread_map
 
 _CHUNK_ROWS = 2048

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_friedman1
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.utils.estimator_checks import check_estimator
+
+from cfr_core import BlendRegressor, InputError
+from cfr_core.formulas import parse_formulas
+from cfr_core.parallel import thread_budget
+from cfr_core.regressors import Samples, blend
+from cfr_core.storage import dumps, loads
+
+TITANIUM = np.arange(0, 100, 2.5)
+ALLOYS = [f"Nb{100 - x}Ti{x}" for x in TITANIUM]
+DOME = 9.2 + TITANIUM / 20 - TITANIUM**2 / 750
+
+
+@pytest.fixture(scope="module")
+def alloys():
+    return BlendRegressor().fit(ALLOYS, DOME)
+
+
+def test_the_blend_is_a_scikit_learn_estimator(monkeypatch):
+    monkeypatch.setattr(blend, "_TREES", 4)
+    monkeypatch.setattr(blend, "_FOLD_TREES", 2)
+    check_estimator(BlendRegressor(), on_skip=None)
+
+
+def test_it_beats_a_forest_and_its_intervals_hold():
+    X, y = make_friedman1(2500, noise=1.0, random_state=0)
+    model = BlendRegressor().fit(X[:300], y[:300])
+    forest = RandomForestRegressor(30, random_state=0).fit(X[:300], y[:300])
+    assert np.std(model.predict(X[300:]) - y[300:]) < 0.7 * np.std(forest.predict(X[300:]) - y[300:])
+    low, high = model.predict_interval(X[300:])
+    assert np.mean((low <= y[300:]) & (y[300:] <= high)) == pytest.approx(0.9, abs=0.05)
+    assert model.probability_above(X[300:], 18).mean() == pytest.approx(np.mean(y[300:] >= 18), abs=0.02)
+
+
+def test_formulas_in_any_form_give_one_answer(alloys):
+    new = ["Nb53Ti47", "NbTi9"]
+    expected = alloys.predict(new)
+    assert expected == pytest.approx([8.6, 2.9], abs=0.1)
+    forms = pd.Series(new, [5, 2]), np.array(new), parse_formulas(new), pd.DataFrame({"alloy": new, "id": 1})
+    for form in forms:
+        np.testing.assert_array_equal(alloys.predict(form), expected)
+    np.testing.assert_array_equal(loads(dumps(alloys, "model"), "model").predict(new), expected)
+    with pytest.raises(InputError, match="fitted to formulas"):
+        alloys.predict(Samples(None, np.ones((2, 1))))
+
+
+def test_numbers_beside_formulas_are_learned_and_matched_by_name():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"formula": ALLOYS, "P": rng.random(40) * 1e9, "idle": rng.random(40)})
+    model = BlendRegressor().fit(table, DOME + table["P"] / 1e8)
+    new = pd.DataFrame({"idle": 0.5, "P": [2e8, 8e8, 2e9], "compound": "NbTi"})
+    assert np.diff(model.predict(new))[0] == pytest.approx(6, abs=1)
+    assert model.support(new)[1:].tolist() == ["like the training data", "P outside the training range"]
+    base, shares = model.explain(new[1:])
+    assert base + shares.sum() == pytest.approx(model.predict(new)[1], abs=1e-4)
+    assert shares.abs().idxmax() == "P"
+    with pytest.raises(InputError, match="needs a column P"):
+        model.predict(new.drop(columns="P"))
+    with pytest.raises(InputError, match="Row 2: P"):
+        model.predict(new.assign(P=[1, None, 2]))
+
+
+def test_a_bound_is_a_limit_and_no_measurement():
+    below = DOME < 4
+    tight = BlendRegressor().fit(ALLOYS, np.where(below, 4, DOME), below=below)
+    assert np.all(tight.predict(ALLOYS)[below] < 4)
+    below = np.arange(40) % 8 == 4
+    loose = BlendRegressor().fit(ALLOYS, np.where(below, 300, DOME), below=below)
+    assert loose.predict(ALLOYS) == pytest.approx(DOME, abs=0.5)
+
+
+def test_a_target_that_is_never_negative_is_never_predicted_so():
+    x = np.linspace(0, 1, 40)[:, None]
+    y, between = np.maximum(np.sin(9 * x[:, 0]), 0), np.linspace(-0.2, 1.2, 300)[:, None]
+    floored, free = BlendRegressor().fit(x, y), BlendRegressor(floor=None).fit(x, y)
+    low, high = floored.predict_interval(between)
+    assert free.predict_interval(between)[0].min() < 0 == low.min()
+    assert np.all((low <= floored.predict(between)) & (low < high))
+    assert np.all(floored.probability_above(between, 0) == 1)
+
+
+def test_intervals_widen_away_from_the_data(alloys):
+    low, high = alloys.predict_interval(["Nb53Ti47", "Nb53Ti37Zr10", "MgB2"])
+    assert np.all(np.diff(high - low) > 0)
+
+
+def test_the_seed_alone_decides_the_blend():
+    X, y = make_friedman1(120, 500, random_state=0)
+
+    def predicted(threads, seed):
+        with thread_budget(threads):
+            return BlendRegressor(random_state=seed).fit(X[:30], y[:30]).predict_interval(X[30:])
+
+    np.testing.assert_array_equal(predicted(1, 0), predicted(3, 0))
+    assert not np.array_equal(predicted(1, 0), predicted(1, 1))
