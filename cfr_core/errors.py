@@ -24,6 +24,10 @@ class StorageError(InputError):
     """A saved file cannot be written or opened."""
 
 
+class DamagedFileError(StorageError):
+    """A saved file's bytes are wrong, so trying again will not help."""
+
+
 class NewerFileError(StorageError):
     """A saved file is sound, but only a later version can open it."""
 

@@ -15,22 +15,19 @@ def dashboard(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
     address: Annotated[str, typer.Option(help="Interface to listen on. There is no login.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A further name to answer to, such as a proxy's; repeat for more."),
+    ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Open the Tc Explorer dashboard, or do a page's work in batch with a command."""
     if context.invoked_subcommand:
         return
-    from streamlit.web.cli import main as streamlit
-
-    from cfr_app.locations import SITE
+    from cfr_app.serving import serve
     from cfr_app.warm_up import preload_first_page
 
     preload_first_page()
     if scheduler:
         os.environ["TC_EXPLORER_SCHEDULER"] = scheduler
-    flags = [
-        f"--server.address={address}",
-        f"--server.headless={not browser}",
-        *([f"--server.port={port}"] if port else []),
-    ]
-    streamlit(["run", str(SITE / "app.py"), *flags], prog_name="tc-explorer")
+    serve(address, port, allow_host or [], browser)

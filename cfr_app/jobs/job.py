@@ -7,22 +7,25 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
 import psutil
+from filelock import BaseFileLock, FileLock, Timeout
 
 from cfr_app.locations import PACKAGE_PARENT
 from cfr_app.workspace.store import Store
 from cfr_core.errors import StorageError
+from cfr_core.files import make_private_folder, patiently
 from cfr_core.parallel import Progress
 from cfr_core.storage import digest, load, save, write_atomically
 
-_workers: dict[Path, subprocess.Popen[bytes]] = {}
+_STOP_SECONDS = 20
 _launching = threading.RLock()
 
 
@@ -52,7 +55,12 @@ def end_process_tree(process_id: int) -> None:
 
 @dataclass(frozen=True)
 class Job:
-    """The worker leaves its result in the store, as item ``result.<slot>``, and removes its request."""
+    """The worker leaves its result in the store, as item ``result.<slot>``, and removes its request.
+
+    The whole state is on disk, so that all servers on one home folder agree on it. The server that
+    starts a worker holds the slot's lock until the worker ends, and ends it when the note ``running``
+    goes. Notes change by renaming, which a full disk allows.
+    """
 
     store: Store
     slot: str
@@ -66,64 +74,70 @@ class Job:
         return f"result.{self.slot}"
 
     def start(self, function: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
-        """Run ``function(**arguments, runner=...)`` in place of whatever this slot was running."""
+        """Run ``function(**arguments, runner=...)`` in place of whatever else this slot was running."""
         key = inputs_key(function, arguments)
-        request = {"module": function.__module__, "function": function.__qualname__, "key": key}
-        with _launching:
-            self.discard()
-            self.write_note("key", key)
-            save({**request, "arguments": dict(arguments)}, self.folder / "request", "job", compress=False)
-            self.resume()
+        request = {
+            "module": function.__module__,
+            "function": function.__qualname__,
+            "key": key,
+            "arguments": dict(arguments),
+        }
+        with self._turn():
+            if self.key != key or self.state != JobState.RUNNING:
+                self.discard()
+                self.write_note("key", key)
+                save(request, self.folder / "request", "job", compress=False, private=True)
+                self.resume()
 
     def resume(self) -> None:
-        with _launching:
-            if self.state == JobState.RUNNING:
+        with self._turn():
+            if self.state in (JobState.RUNNING, JobState.IDLE):
                 return
+            self._stop()
             for stale in ("error", "cancelled", "progress"):
                 (self.folder / stale).unlink(missing_ok=True)
+            self.write_note("running", "")
+            (lock := self._worker_lock()).acquire()
             search_path = os.pathsep.join(filter(None, [str(PACKAGE_PARENT), os.environ.get("PYTHONPATH")]))
-            worker = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "cfr_app.jobs.worker",
-                    self.store.folder,
-                    self.slot,
-                    str(os.getpid()),
-                ],
-                stdin=subprocess.DEVNULL,
-                env={**os.environ, "PYTHONPATH": search_path},
-                # Not a new session: Linux would then give it a full share of the CPU despite its priority.
-                process_group=0,
-            )
-            _workers[self.folder] = worker
-            threading.Thread(target=_clean_up_after, args=(worker,), daemon=True).start()
+            arguments = [str(self.store.folder), self.slot, str(os.getpid())]
+            try:
+                worker = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "cfr_app.jobs.worker", *arguments],
+                    stdin=subprocess.DEVNULL,
+                    env={**os.environ, "PYTHONPATH": search_path},
+                    # Not a new session: Linux would then give it a full share of the CPU.
+                    process_group=0,
+                )
+            except OSError:
+                lock.release()
+                raise
+            threading.Thread(target=self._supervise, args=(worker, lock), daemon=True).start()
 
     def cancel(self) -> None:
         """Stop now. Finished pieces and the partial result are kept."""
-        with _launching:
+        with self._turn():
+            self._end_as("cancelled")
             self._stop()
-            self.write_note("cancelled", "")
 
     def discard(self) -> None:
-        with _launching:
+        with self._turn():
             self._stop()
             shutil.rmtree(self.folder, ignore_errors=True)
 
     @property
     def state(self) -> JobState:
-        with _launching:
-            worker = _workers.get(self.folder)
+        if not self.folder.exists():
+            return JobState.IDLE
+        with self._turn():
             # Question first: a worker that has exited has also written all it will.
-            alive = worker is not None and worker.poll() is None
+            alive = not self._has_ended_within(0)
             if not (self.folder / "request").exists():
                 return JobState.IDLE
             if (self.folder / "cancelled").exists():
                 return JobState.CANCELLED
             if (self.folder / "error").exists():
                 return JobState.FAILED
-            return JobState.RUNNING if alive else JobState.FAILED if worker else JobState.INTERRUPTED
+            return JobState.RUNNING if alive else JobState.INTERRUPTED
 
     @property
     def key(self) -> str | None:
@@ -153,26 +167,56 @@ class Job:
             return load(self.folder / "partial", "item")
 
     def write_note(self, name: str, text: str) -> None:
-        write_atomically(self.folder / name, text.encode())
+        write_atomically(self.folder / name, text.encode(), private=True)
 
     def _read_note(self, name: str) -> str | None:
         with suppress(OSError):
             return (self.folder / name).read_text("utf-8", "replace")
         return None
 
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """One thread of one server at a time looks at a visitor's jobs or changes them."""
+        with ExitStack() as held:
+            held.enter_context(_launching)
+            try:
+                make_private_folder(self.store.jobs)
+                held.enter_context(FileLock(self.store.jobs / "turn", mode=0o600, is_singleton=True))
+            except OSError as error:
+                raise StorageError(f"Background work needs the disk: {error.strerror}.") from error
+            yield
+
+    def _worker_lock(self) -> BaseFileLock:
+        return FileLock(self.store.jobs / f"{self.slot}.lock", mode=0o600, thread_local=False)
+
+    def _has_ended_within(self, seconds: float) -> bool:
+        with suppress(Timeout), self._worker_lock().acquire(seconds, poll_interval=0.01):
+            return True
+        return False
+
+    def _end_as(self, note: str) -> None:
+        with suppress(FileNotFoundError):
+            patiently((self.folder / "running").replace, self.folder / note)
+
     def _stop(self) -> None:
-        worker = _workers.pop(self.folder, None)
-        if worker and worker.poll() is None:
-            end_process_tree(worker.pid)
-            worker.wait()
+        (self.folder / "running").unlink(missing_ok=True)
+        if not self._has_ended_within(_STOP_SECONDS):
+            raise StorageError("Another server runs this job and does not answer. Stop that server first.")
 
-
-def _clean_up_after(worker: subprocess.Popen[bytes]) -> None:
-    """A killed worker's helpers would keep their cores; they share its process group."""
-    worker.wait()
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(worker.pid, signal.SIGKILL)
+    def _supervise(self, worker: subprocess.Popen[bytes], lock: BaseFileLock) -> None:
+        try:
+            while worker.poll() is None and (self.folder / "running").exists():
+                time.sleep(0.05)
+            if worker.poll() is None:
+                end_process_tree(worker.pid)
+            # A worker that is asked to end, as at a shutdown, is resumed like one whose server stopped.
+            if worker.wait() not in (0, -signal.SIGTERM) and not (self.folder / "error").exists():
+                self._end_as("error")
+            if sys.platform != "win32":
+                with suppress(OSError):  # a killed worker's helpers would keep their cores
+                    os.killpg(worker.pid, signal.SIGKILL)
+        finally:
+            lock.release()
 
 
 def jobs_of(store: Store) -> list[Job]:

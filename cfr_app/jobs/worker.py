@@ -20,13 +20,17 @@ from cfr_app.locations import home_folder
 from cfr_app.workspace.disk_usage import pieces_folder, trim_cache
 from cfr_app.workspace.store import Store
 from cfr_core.errors import InputError, StorageError
+from cfr_core.files import patiently
 from cfr_core.parallel import Progress, Runner
 from cfr_core.parallel.cores import hold_slots
 from cfr_core.storage import load, save
+from cfr_core.version import __version__
 
 # More jobs wait their turn, which bounds the memory that workers take.
 JOBS_AT_ONCE = 3
 _TRIM_SECONDS = 30
+# Pages come first, but a job keeps a quarter of a contested core. At 19 it would get a seventieth.
+NICENESS = 5
 
 
 def run(job: Job) -> None:
@@ -36,7 +40,7 @@ def run(job: Job) -> None:
 
     def note_partial(value: Any) -> None:
         with suppress(StorageError):
-            save(value, job.folder / "partial", "item", compress=False)
+            save(value, job.folder / "partial", "item", compress=False, private=True)
 
     note_progress(Progress("Waiting for other jobs to finish", 0, 1, None))
     with hold_slots(home_folder() / "locks/jobs", 1, JOBS_AT_ONCE):
@@ -50,12 +54,12 @@ def run(job: Job) -> None:
             on_partial=note_partial,
         )
         function = getattr(import_module(request["module"]), request["function"])
-        job.store.put(
-            job.result_name, {"key": request["key"], "value": function(**request["arguments"], runner=runner)}
-        )
+        value = function(**request["arguments"], runner=runner)
+        job.store.write(job.result_name, {"key": request["key"], "value": value, "made_by": __version__})
     trim_cache()
     for finished in ("partial", "request"):
-        (job.folder / finished).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            patiently((job.folder / finished).unlink)
 
 
 def _watch_server(server_id: int) -> None:
@@ -71,8 +75,10 @@ def _watch_server(server_id: int) -> None:
 
 
 def main(folder: str, slot: str, server_id: str) -> None:
-    # Pages come first.
-    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(NICENESS)
     threading.Thread(target=_watch_server, args=(int(server_id),), daemon=True).start()
     job = Job(Store(Path(folder)), slot)
     try:

@@ -10,11 +10,13 @@ import streamlit as st
 
 from cfr_app.jobs import JobState, jobs_of
 from cfr_app.locations import ASSETS, SITE
+from cfr_app.serving import forbid_address_lookups
 from cfr_app.ui import controls
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import cookie_script, visitor_store
 from cfr_app.warm_up import warm_up_once
-from cfr_core.errors import InputError
+from cfr_app.workspace.store import item_title
+from cfr_core.errors import InputError, StorageError
 
 PAGES = {
     "home": ("Home", "home"),
@@ -40,6 +42,7 @@ def navigation() -> Any:
     """Apply the theme, declare the pages and return the one that was asked for."""
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=275)
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
+    forbid_address_lookups()
     _has_navigation.set(True)
     return st.navigation([_page(name) for name in PAGES])
 
@@ -94,6 +97,8 @@ def page(title: str, lead: str) -> Iterator[None]:
         _sidebar()
     with showing_errors():
         yield
+    with st.sidebar, showing_errors():
+        _storage_warnings()
     warm_up_once()
 
 
@@ -107,3 +112,19 @@ def _sidebar() -> None:
                 job.resume()
             if job.state == JobState.RUNNING:
                 st.caption(f":material/hourglass_top: Running in the background: {literal(job.slot)}")
+
+
+def _storage_warnings() -> None:
+    store = visitor_store()
+    try:
+        store.flush()
+    except StorageError:
+        st.warning(
+            "The disk is full or locked. Your latest changes are in memory only: save the workspace, or "
+            "clear the cache, under Report → Workspace."
+        )
+    if damaged := store.damaged():
+        titles = ", ".join(f"“{item_title(name)}”" for name in damaged)
+        st.warning(
+            literal(f"Damaged and set aside: {titles}. Replace it, or remove it under Report → Workspace.")
+        )

@@ -1,33 +1,51 @@
-"""Who is looking: a random token in a cookie picks the folder, so a shared link reveals nothing."""
+"""Who is looking: a private key, kept in a cookie, picks the folder, so a shared link reveals nothing."""
 
-import re
-import secrets
-from hashlib import sha256
+from contextlib import suppress
 
 import streamlit as st
 
-from cfr_app.locations import home_folder
+from cfr_app.workspace.earlier import take_over, tidy
+from cfr_app.workspace.keys import folder_of, is_key, key_from_link, new_key
 from cfr_app.workspace.store import Store
+from cfr_core.errors import StorageError
 
 COOKIE = "tc_explorer_visitor"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; every visit renews it
 
 
-def _token() -> str:
+def visitor_key() -> str:
     if COOKIE not in st.session_state:
-        known = st.context.cookies.get(COOKIE)
-        is_ours = isinstance(known, str) and re.fullmatch("[0-9a-f]{32}", known)
-        st.session_state[COOKIE] = known if is_ours else secrets.token_hex(16)
+        use_key(_arriving_key())
     return st.session_state[COOKIE]
 
 
+def _arriving_key() -> str:
+    known = st.context.cookies.get(COOKIE, "")
+    key = known if is_key(known) else new_key()
+    owner = key_from_link(st.query_params.get("key", ""))
+    if owner and owner != key:
+        # What this browser did before it met the link comes along. If it cannot, the browser keeps its key.
+        with suppress(StorageError):
+            if folder_of(key).exists():
+                take_over(Store(folder_of(owner)), Store(folder_of(key)))
+            return owner
+    return key
+
+
+def use_key(key: str) -> None:
+    tidy(Store(folder_of(key)))
+    st.session_state[COOKIE] = key
+
+
 def visitor_store() -> Store:
-    # Hashed, so that someone who can list the folders cannot pose as a visitor.
-    return Store(home_folder() / "visitors" / sha256(_token().encode()).hexdigest()[:24])
+    return Store(folder_of(visitor_key()))
 
 
 def cookie_script() -> str:
-    return (
-        f'document.cookie = "{COOKIE}={_token()}; path=/; max-age={_COOKIE_SECONDS}; samesite=lax"'
+    """Also takes the key out of the address bar, from where it would be copied and projected."""
+    script = (
+        f'document.cookie = "{COOKIE}={visitor_key()}; path=/; max-age={_COOKIE_SECONDS}; samesite=lax"'
         ' + (location.protocol === "https:" ? "; secure" : "");'
     )
+    st.query_params.pop("key", None)
+    return script

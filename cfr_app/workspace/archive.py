@@ -3,6 +3,7 @@
 from typing import Any
 
 from cfr_app.report.content import Report
+from cfr_app.workspace.earlier import replace_work
 from cfr_app.workspace.store import Store
 from cfr_core.errors import StorageError
 from cfr_core.storage import dumps, loads
@@ -16,7 +17,7 @@ def save_workspace(store: Store) -> bytes:
 
 def open_workspace(store: Store, data: bytes) -> None:
     """Replace the store's work, but only once the whole file has been read and checked."""
-    store.replace_all(checked_items(loads(data, KIND)))
+    replace_work(store, checked_items(loads(data, KIND)))
 
 
 def checked_items(items: Any) -> dict[str, Any]:

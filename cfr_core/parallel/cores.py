@@ -7,13 +7,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from cfr_core.files import make_private_folder
+
 _POLL_SECONDS = 0.01
 
 
 @contextmanager
 def hold_slots(folder: Path, wanted: int, total: int) -> Iterator[None]:
     """Wait for ``wanted`` of ``total`` slots. The system frees them if the holder dies."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_private_folder(folder)
     with ExitStack() as held:
         # One waiter collects at a time, so two cannot each hold half of what they need, and a
         # busy job cannot take back the slot it just freed ahead of a waiting one.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cfr_core.errors import InputError, StorageError
+from cfr_core.parallel.memory import working_memory
 from cfr_core.parallel.threads import thread_budget, thread_count
 from cfr_core.storage import digests, load, save
 
@@ -48,9 +49,20 @@ class Runner:
         return [results[index] for index in range(len(items))]
 
     def stream(
-        self, stage: str, function: Callable[..., Result], items: Sequence[tuple], *, threads: bool = False
+        self,
+        stage: str,
+        function: Callable[..., Result],
+        items: Sequence[tuple],
+        *,
+        threads: bool = False,
+        piece_bytes: float = 1,
+        is_final: Callable[[Result], bool] = lambda _: True,
     ) -> Iterator[tuple[int, Result]]:
-        """Yield ``(index, result)`` as pieces finish, stored ones first."""
+        """Yield ``(index, result)`` as pieces finish, stored ones first.
+
+        No more pieces run at once than fit in memory at ``piece_bytes`` each. A result is stored only
+        if it ``is_final``: a failure may be due to this machine or this moment.
+        """
         paths = self._piece_paths(function, items)
         pending = []
         for index in range(len(items)):
@@ -66,11 +78,12 @@ class Runner:
         reused = len(items) - len(pending)
         self._report(Progress(stage, reused, len(items), None))
         started = time.monotonic()
-        for count, (index, result) in enumerate(self._compute(function, items, pending, threads), start=1):
-            if paths:
+        computed = self._compute(function, items, pending, threads, piece_bytes)
+        for count, (index, result) in enumerate(computed, start=1):
+            if paths and is_final(result):
                 # On a full disk the result in memory is still good; only resuming is lost.
                 with suppress(StorageError):
-                    save(result, paths[index], "piece", compress=False)
+                    save(result, paths[index], "piece", compress=False, private=True)
             seconds_left = (time.monotonic() - started) / count * (len(pending) - count)
             self._report(Progress(stage, reused + count, len(items), seconds_left))
             yield index, result
@@ -92,14 +105,19 @@ class Runner:
         return [self.store / f"{key}.piece" for key in digests((name, item) for item in items)]
 
     def _compute(
-        self, function: Callable[..., Result], items: Sequence[tuple], pending: list[int], threads: bool
+        self,
+        function: Callable[..., Result],
+        items: Sequence[tuple],
+        pending: list[int],
+        threads: bool,
+        piece_bytes: float,
     ) -> Iterator[tuple[int, Result]]:
         if not pending:
             return
         from joblib import Parallel, delayed, parallel_config
 
         cores = self.workers or thread_count()
-        workers = min(cores, len(pending))
+        workers = max(min(cores, len(pending), int(working_memory() / piece_bytes)), 1)
         share, locks = cores // workers, self.core_locks
         with _dask_client(self.scheduler) if self.scheduler else nullcontext():
             if self.scheduler:

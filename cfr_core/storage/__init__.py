@@ -1,6 +1,7 @@
 """Versioned files without pickle, and digests of the same values."""
 
-from cfr_core.storage.archive import MAX_ARCHIVE_BYTES, dumps, load, loads, save, write_atomically
+from cfr_core.files import write_atomically
+from cfr_core.storage.archive import MAX_ARCHIVE_BYTES, dumps, load, loads, save
 from cfr_core.storage.codec import digest, digests
 
 __all__ = [

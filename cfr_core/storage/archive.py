@@ -1,15 +1,17 @@
 """The one saved-file format: a zip holding ``manifest.json`` and numbered binary blocks."""
 
+import errno
 import io
 import json
 import re
-import uuid
 import zipfile
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from cfr_core.errors import NewerFileError, StorageError
+from cfr_core.errors import DamagedFileError, NewerFileError, StorageError
+from cfr_core.files import patiently, write_atomically
 from cfr_core.storage.codec import Block, Encoder, SchemaError, decode
 from cfr_core.version import __version__
 
@@ -39,39 +41,22 @@ def dumps(value: Any, kind: str, *, compress: bool = True) -> bytes:
 
 
 def loads(data: bytes, kind: str) -> Any:
-    return _read(io.BytesIO(data), kind)
+    return load(data, kind)
 
 
-def save(value: Any, path: str | Path, kind: str, *, compress: bool = True) -> None:
-    write_atomically(Path(path), dumps(value, kind, compress=compress))
+def save(value: Any, path: str | Path, kind: str, *, compress: bool = True, private: bool = False) -> None:
+    write_atomically(Path(path), dumps(value, kind, compress=compress), private=private)
 
 
 def load(path: str | Path | bytes, kind: str) -> Any:
     """Open a file, given its path or its content."""
-    if isinstance(path, bytes):
-        return loads(path, kind)
     try:
-        with Path(path).open("rb") as stream:
-            return _read(stream, kind)
+        with io.BytesIO(path) if isinstance(path, bytes) else patiently(Path(path).open, "rb") as stream:
+            blocks = _unpack(stream, kind)
+        return _decode(blocks, kind)
     except OSError as error:
-        raise StorageError(f"Cannot open {Path(path).name}: {error.strerror}.") from error
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Readers see the old file or the whole new one, also when the disk fills or the process dies."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(
-            f"Could not write to disk: {error.strerror}. Nothing saved earlier was changed. "
-            "Check the folder and its free space, then try again."
-        ) from error
+        name = f"this {kind}" if isinstance(path, bytes) else Path(path).name
+        raise StorageError(f"Cannot open {name}: {error.strerror}.") from error
 
 
 def _check_size(archive: zipfile.ZipFile, kind: str) -> None:
@@ -82,26 +67,43 @@ def _check_size(archive: zipfile.ZipFile, kind: str) -> None:
         )
 
 
-def _read(stream: IO[bytes], kind: str) -> Any:
+@contextmanager
+def _naming_damage(kind: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(stream) as archive:
-            _check_size(archive, kind)
-            manifest = json.loads(archive.read(_MANIFEST))
+        yield
+    except (StorageError, MemoryError, ImportError):
+        raise
+    # Damaged bytes surface as nearly any exception of zipfile, zlib, json or numpy.
+    except Exception as error:
+        # A damaged zip can ask for a negative offset. Any other error of the system may pass.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
+        raise DamagedFileError(
+            f"This is not a Tc Explorer {kind} file, or it is damaged or cut short. Save or copy it again."
+        ) from error
+
+
+def _unpack(stream: IO[bytes], kind: str) -> dict[str, bytes]:
+    """Everything at once, so that the file is closed soon: Windows cannot replace an open one."""
+    with _naming_damage(kind), zipfile.ZipFile(stream) as archive:
+        _check_size(archive, kind)
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _decode(blocks: dict[str, bytes], kind: str) -> Any:
+    try:
+        with _naming_damage(kind):
+            manifest = json.loads(blocks[_MANIFEST])
             _check_header(manifest, kind)
-            return decode(manifest["value"], cache(archive.read))
+            return decode(manifest["value"], blocks.__getitem__)
     except SchemaError as error:
         if _release(manifest.get("written_by")) > _release(__version__):
             raise NewerFileError(
                 f"This file is from a newer Tc Explorer, {manifest['written_by']}: {error}. "
                 "Upgrade Tc Explorer to open it."
             ) from error
-        raise StorageError(f"This {kind} file cannot be opened: {error}. Save or copy it again.") from error
-    except (StorageError, MemoryError):
-        raise
-    # Damaged bytes surface as nearly any exception of zipfile, zlib, json or numpy.
-    except Exception as error:
-        raise StorageError(
-            f"This is not a Tc Explorer {kind} file, or it is damaged or cut short. Save or copy it again."
+        raise DamagedFileError(
+            f"This {kind} file cannot be opened: {error}. Save or copy it again."
         ) from error
 
 

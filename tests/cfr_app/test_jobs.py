@@ -4,13 +4,13 @@ from pathlib import Path
 
 import psutil
 import pytest
-from driving import wait_until
+from driving import run_python, wait_until
 from slow_work import busy_interval, refuse, squares
 
 from cfr_app.jobs import Job, JobState
 from cfr_app.workspace.disk_usage import folder_size, trim_cache
 from cfr_app.workspace.store import Store
-from cfr_core.errors import StorageError
+from cfr_core import __version__
 from cfr_core.parallel import Runner
 
 
@@ -85,10 +85,22 @@ def test_the_cache_is_bounded_and_saved_work_is_not_part_of_it(job, monkeypatch)
     assert folder_size(job.store.work) > 2**21
 
 
-def test_a_damaged_item_is_set_aside_and_the_rest_stays(job):
-    job.store.put("report", "text")
-    job.store.choose({"depth": 3})
-    (job.store.work / "report.item").write_bytes(b"noise")
-    with pytest.raises(StorageError, match="set aside"):
-        job.store.get("report")
-    assert (job.store.get("report"), job.store.choice("depth")) == (None, 3)
+def test_a_second_server_sees_the_job_and_cancels_it_instead_of_running_it_again(job, tmp_path):
+    worker = start_and_reach_first_piece(job, tmp_path)
+    assert psutil.Process(worker).nice() - psutil.Process().nice() <= 5 or os.name == "nt"
+    run_python(
+        "from pathlib import Path; import psutil\n"
+        "from cfr_app.jobs import Job, JobState; from cfr_app.workspace.store import Store\n"
+        "job = Job(Store(Path('visitors/one')), 'squares')\n"
+        "assert job.state == JobState.RUNNING\n"
+        "job.resume()\n"
+        "assert not psutil.Process().children()\n"
+        "job.cancel()",
+        cwd=tmp_path,
+    )
+    assert job.state == JobState.CANCELLED
+    assert not psutil.pid_exists(worker)
+    assert finish(job, tmp_path) == [0, 1]
+    assert job.store.get(job.result_name)["made_by"] == __version__
+    if os.name == "posix":
+        assert [path for path in (tmp_path / "visitors").rglob("*") if path.stat().st_mode & 0o077] == []
