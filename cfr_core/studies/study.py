@@ -7,8 +7,10 @@ import pandas as pd
 
 from cfr_core.datasets import Dataset
 from cfr_core.parallel import Runner
+from cfr_core.parallel.memory import working_memory
 from cfr_core.studies.protocols import Split, SplitKind, make_split
 from cfr_core.studies.result import FirstRun, StudyResult
+from cfr_core.studies.roster import memory_needed
 from cfr_core.studies.settings import StudySettings
 from cfr_core.studies.trial import run_trial
 
@@ -47,7 +49,17 @@ def run_study(dataset: Dataset, settings: StudySettings, runner: Runner | None =
             dataset, settings, splits, [(trials[i][0], row) for i in sorted(finished) for row in finished[i]]
         )
 
-    for index, rows in runner.stream("Fitting models", run_trial, pieces):
+    room = working_memory()  # a trial that needs more refuses at once
+    needs = (
+        memory_needed(model, len(splits[place].train), dataset.matrix.shape[1]) for place, model in trials
+    )
+    for index, rows in runner.stream(
+        "Fitting models",
+        run_trial,
+        pieces,
+        piece_bytes=max((need for need in needs if need <= room), default=1),
+        is_final=lambda rows: not rows[0]["failure"],
+    ):
         finished[index] = rows
         runner.publish(gather)
     return gather()

@@ -5,12 +5,12 @@ import warnings
 from typing import Any
 
 import numpy as np
-import psutil
 from threadpoolctl import threadpool_limits
 
 from cfr_core.errors import InputError
 from cfr_core.evaluation.scores import discovery_scores, error_scores
-from cfr_core.parallel import core_count, thread_budget
+from cfr_core.parallel import thread_budget
+from cfr_core.parallel.memory import working_memory
 from cfr_core.studies.protocols import Split
 from cfr_core.studies.roster import HYBRID_UPPER, ROSTER, fit_and_predict, memory_needed
 
@@ -50,13 +50,11 @@ def _timed_outputs(
 ) -> tuple[dict[str, np.ndarray], float]:
     from sklearn.exceptions import ConvergenceWarning
 
-    needed, allowed = (
-        memory_needed(model, len(split.train), X.shape[1]),
-        psutil.virtual_memory().total / 2 / core_count(),
-    )
+    needed, allowed = memory_needed(model, len(split.train), X.shape[1]), working_memory()
     if needed > allowed:
         raise InputError(
-            f"It would need about {needed / 2**30:.0f} GB of memory. Use fewer rows or features."
+            f"It would need about {needed / 2**30:.1f} GB of memory, and {allowed / 2**30:.1f} GB may be "
+            "used here. Use fewer rows or features."
         )
     estimator = ROSTER[model].build(seed, scaled)
     # One thread, so that neither the numbers nor the times depend on the workers.

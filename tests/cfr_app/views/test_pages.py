@@ -105,5 +105,5 @@ def test_a_full_disk_is_explained_and_loses_nothing(open_page, monkeypatch):
     app = upload(open_page("data"), b"formula,Tc\nMgB2,39\nPb,7.2\n")
     with monkeypatch.context() as full:
         full.setattr(Path, "write_bytes", refuse)
-        assert "No space left" in upload(app, b"formula,Tc\nSn,3.7\n").error[0].value
-    assert assert_healthy(app.run()).metric[0].value == "2"
+        assert "disk is full" in upload(app, b"formula,Tc\nSn,3.7\n").sidebar.warning[0].value
+    assert (assert_healthy(app.run()).metric[0].value, len(app.sidebar.warning)) == ("1", 0)
