@@ -13,6 +13,7 @@ import pandas as pd
 from cfr_core.descriptors.elements import element_table
 from cfr_core.errors import InputError
 from cfr_core.formulas import Compositions, parse_formulas
+from cfr_core.formulas.parser import Formula
 
 DESCRIPTOR_SETS = {
     "hamidieh": "Hamidieh's 81",
@@ -39,8 +40,21 @@ def _module(descriptors: str) -> ModuleType:
     return import_module(f"cfr_core.descriptors.{descriptors}")
 
 
-def featurize(formulas: Iterable[str], descriptors: str = "hamidieh") -> pd.DataFrame:
-    """A row of descriptors per formula. A Series keeps its index. Raises FormulaError."""
+def featurize(formulas: Iterable[Formula], descriptors: str = "hamidieh") -> pd.DataFrame:
+    """Describe each formula by numbers.
+
+    Parameters
+    ----------
+    formulas : iterable of str or pymatgen.core.Composition
+        A Series keeps its index. One that cannot be read raises FormulaError.
+    descriptors : str
+        A key of ``DESCRIPTOR_SETS``.
+
+    Examples
+    --------
+    >>> featurize(["MgB2", "Nb3Sn"], "magpie").shape
+    (2, 145)
+    """
     features = describe_compositions(parse_formulas(formulas), descriptors)
     return features.set_axis(formulas.index) if isinstance(formulas, pd.Series) else features
 

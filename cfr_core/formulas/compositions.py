@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from cfr_core.errors import FormulaError
-from cfr_core.formulas.parser import nominal_formula, parse_formula
+from cfr_core.formulas.parser import Formula, is_composition, nominal_formula, parse_formula
 from cfr_core.formulas.symbols import ATOMIC_NUMBERS, SYMBOLS
 
 _BATCH_ROWS = 2048
@@ -84,7 +84,7 @@ class Compositions:
                 yield rows, self.numbers[rows, :size].T.copy(), self.fractions[rows, :size].T.copy()
 
 
-def parse_each(texts: Iterable[str], *, nominal: bool = False) -> tuple[Compositions, dict[int, str]]:
+def parse_each(texts: Iterable[Formula], *, nominal: bool = False) -> tuple[Compositions, dict[int, str]]:
     """Compositions of the readable texts, in order, and the reason for each other position.
 
     ``nominal`` reads ``O7-δ`` as ``O7``.
@@ -98,11 +98,11 @@ def parse_each(texts: Iterable[str], *, nominal: bool = False) -> tuple[Composit
     return Compositions.from_amounts(parsed), refused
 
 
-def parse_formulas(texts: Iterable[str] | Compositions) -> Compositions:
+def parse_formulas(texts: Iterable[Formula] | Compositions) -> Compositions:
     """Parse every text, or raise FormulaError for the first that fails."""
     if isinstance(texts, Compositions):
         return texts
-    texts = [texts] if isinstance(texts, str) else list(texts)
+    texts = [texts] if isinstance(texts, str) or is_composition(texts) else list(texts)
     compositions, refused = parse_each(texts)
     for position, reason in refused.items():
         raise FormulaError(f"Formula {position + 1} ({str(texts[position])[:60]}): {reason}")

@@ -2,52 +2,98 @@
 
 import math
 import re
-import unicodedata
+from typing import TYPE_CHECKING, TypeAlias
 
 from cfr_core.errors import FormulaError
-from cfr_core.formulas.refusals import explain_failure, refuse_lookalikes
+from cfr_core.formulas.brackets import NUMBER, Amounts, read_bracketed
+from cfr_core.formulas.labels import split_label
+from cfr_core.formulas.notation import normalise
+from cfr_core.formulas.refusals import explain_failure, refuse_lookalikes, refuse_remarks
 from cfr_core.formulas.symbols import ATOMIC_NUMBERS
+
+if TYPE_CHECKING:
+    from pymatgen.core import Composition
+
+Formula: TypeAlias = "str | Composition"
 
 MAX_FORMULA_LENGTH = 500
 
-_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
-_FLAT = re.compile(rf"(?:[A-Z][a-z]?{_NUMBER}?)+")
-_ELEMENT_AMOUNT = re.compile(rf"([A-Z][a-z]?)({_NUMBER})?")
-_TOKEN = re.compile(rf"\s*(?:([(\[{{])|([A-Z][a-z]?|[)\]}}])\s*({_NUMBER})?)")
-_LEADING_AMOUNT = re.compile(rf"\s*({_NUMBER})?")
-_TRAILING_OFFSET = re.compile(r"(?<=[0-9])\s*(?:[-+±]|\+/?-)\s*(?:[xyzdXYZDδΔ]|[dD]elta)$")
-_SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]")
-_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
-_OPENER_OF = {")": "(", "]": "[", "}": "{"}
-_PUNCTUATION = str.maketrans(
-    dict.fromkeys("·•∙⋅・", "*") | dict.fromkeys("−–—‐", "-") | dict.fromkeys("\u200b\ufeff", "")
+_FLAT = re.compile(rf"(?:[A-Z][a-z]?{NUMBER}?)+")
+_ELEMENT_AMOUNT = re.compile(rf"([A-Z][a-z]?)({NUMBER})?")
+_TRAILING_OFFSET = re.compile(
+    r"(?<=[0-9])\s*(?:[-+±]|\+/?-)\s*(?:[xyzdXYZDδΔ]|[dD]elta)(?=$| *\([^()]*\)$| [a-z ]+$)"
 )
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻^]|<sup>|textsuperscript")
 
 
-def parse_formula(text: str) -> dict[str, float]:
-    """Amounts by element symbol, in the order written. Raises FormulaError."""
-    if not isinstance(text, str) or not text.strip():
-        raise FormulaError("The formula is empty.")
+def parse_formula(text: Formula) -> dict[str, float]:
+    """Read a chemical formula.
+
+    Parameters
+    ----------
+    text : str or pymatgen.core.Composition
+        Plain, Unicode, LaTeX or HTML. A label of the phase, as in ``2H-NbSe2``, is passed over.
+
+    Returns
+    -------
+    dict
+        Amounts by element symbol, in the order written.
+
+    Raises
+    ------
+    FormulaError
+        With the cause, for anything that would need a guess.
+
+    Examples
+    --------
+    >>> parse_formula("(TaNb)0.5Ti0.5")
+    {'Ta': 0.25, 'Nb': 0.25, 'Ti': 0.5}
+    """
+    if not isinstance(text, str):
+        text = formula_text(text)
     if len(text) > MAX_FORMULA_LENGTH:
         raise FormulaError(f"The formula has {len(text):,} characters; the limit is {MAX_FORMULA_LENGTH}.")
-    if not text.isascii() and _SUPERSCRIPT.search(text):
-        raise FormulaError(
-            "Superscripts (charges, isotopes) are not amounts. Remove them, or use subscripts."
-        )
-    formula = normalise(text)
-    refuse_lookalikes(formula)
-    amounts = _read_flat(formula) if _FLAT.fullmatch(formula) else _read_with_adducts(formula)
+    is_flat = _FLAT.fullmatch(text)
+    if not is_flat:
+        text = _formula_alone(text)
+        is_flat = _FLAT.fullmatch(text)
+    refuse_lookalikes(text)
+    amounts = _read_flat(text) if is_flat else read_bracketed(text)
     if amounts is None or not amounts.keys() <= ATOMIC_NUMBERS.keys():
-        raise FormulaError(explain_failure(formula))
+        raise FormulaError(explain_failure(text))
     if not 0 < sum(amounts.values()) < math.inf:
         raise FormulaError("The amounts add up to no atoms, or to too many. Check the numbers.")
-    return {symbol: amount for symbol, amount in amounts.items() if amount > 0}
+    return amounts if all(amounts.values()) else {symbol: n for symbol, n in amounts.items() if n}
+
+
+def is_composition(value: object) -> bool:
+    """Whether this is a pymatgen Composition, which is known without importing pymatgen."""
+    return hasattr(value, "element_composition")
+
+
+def formula_text(formula: Formula) -> str:
+    """A Composition as a text that reads back exactly; anything else that is no text is empty."""
+    if isinstance(formula, str) or not is_composition(formula):
+        return formula if isinstance(formula, str) else ""
+    parts = []
+    for species, amount in formula.items():
+        element = getattr(species, "element", species)
+        # pymatgen gives deuterium the symbol H, and keeps D as its name.
+        parts.append(f"{getattr(element, 'name', element.symbol)}{float(amount)!r}".removesuffix(".0"))
+    return " ".join(parts)
+
+
+def phase_label(text: str) -> str:
+    """``2H`` for ``2H-NbSe2``; empty for most formulas."""
+    return "" if _FLAT.fullmatch(text) else split_label(normalise(text))[1]
 
 
 def nominal_formula(text: str) -> str:
     """``YBa2Cu3O7-δ`` as ``YBa2Cu3O7``; other texts come back unchanged."""
+    if not isinstance(text, str) or len(text) > MAX_FORMULA_LENGTH or _FLAT.fullmatch(text):
+        return text
     shortened, found = _TRAILING_OFFSET.subn("", normalise(text))
-    return shortened if found else text
+    return shortened if found and not _SUPERSCRIPT.search(text) else text
 
 
 def has_nominal_amount(text: str) -> bool:
@@ -59,52 +105,21 @@ def has_nominal_amount(text: str) -> bool:
         return False
 
 
-def normalise(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
-    return (_DECIMAL_COMMA.sub(".", text) if "," in text else text).strip()
+def _formula_alone(text: str) -> str:
+    if _SUPERSCRIPT.search(text):
+        raise FormulaError(
+            "Superscripts (charges, isotopes) are not amounts. Remove them, or use subscripts."
+        )
+    formula = split_label(normalise(text))[0]
+    if not formula:
+        raise FormulaError("The formula is empty.")
+    refuse_remarks(formula)
+    return formula
 
 
-def _read_flat(formula: str) -> dict[str, float]:
+def _read_flat(formula: str) -> Amounts:
     """The fast path for formulas without brackets, which is nearly all of them."""
-    amounts: dict[str, float] = {}
+    amounts: Amounts = {}
     for symbol, amount in _ELEMENT_AMOUNT.findall(formula):
         amounts[symbol] = amounts.get(symbol, 0.0) + (float(amount) if amount else 1.0)
     return amounts
-
-
-def _read_with_adducts(formula: str) -> dict[str, float] | None:
-    total: dict[str, float] = {}
-    for position, part in enumerate(formula.split("*")):
-        multiple = _LEADING_AMOUNT.match(part) if position else None
-        amounts = _read_bracketed(part[multiple.end() if multiple else 0 :].strip())
-        if not amounts:
-            return None
-        _add(total, amounts, multiple[1] if multiple else None)
-    return total
-
-
-def _read_bracketed(part: str) -> dict[str, float] | None:
-    levels: list[tuple[str, dict[str, float]]] = [("", {})]
-    position = 0
-    while position < len(part):
-        token = _TOKEN.match(part, position)
-        if token is None:
-            return None
-        opener, item, amount = token.groups()
-        if opener:
-            levels.append((opener, {}))
-        elif item in _OPENER_OF:
-            opened_with, inner = levels.pop()
-            if opened_with != _OPENER_OF[item] or not inner:
-                return None
-            _add(levels[-1][1], inner, amount)
-        else:
-            _add(levels[-1][1], {item: 1.0}, amount)
-        position = token.end()
-    return levels[0][1] if len(levels) == 1 else None
-
-
-def _add(total: dict[str, float], amounts: dict[str, float], multiple: str | None) -> None:
-    for symbol, amount in amounts.items():
-        total[symbol] = total.get(symbol, 0.0) + amount * float(multiple or 1)

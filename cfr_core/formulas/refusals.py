@@ -3,6 +3,7 @@
 import re
 
 from cfr_core.errors import FormulaError
+from cfr_core.formulas.labels import NICKNAME
 from cfr_core.formulas.symbols import ATOMIC_NUMBERS
 
 _NICKNAMES = {
@@ -26,18 +27,31 @@ _NICKNAMES = {
     "Tl2223": "Tl2Ba2Ca2Cu3O10",
     "Ba122": "BaFe2As2",
 }
-_NICKNAME = re.compile(
-    r"(?:(?P<acronym>(?:RE|[A-Z][a-z]?)BCO|BP?SCCO|BSCO|[HT]BCCO|LSCO|[NPL]CCO|B[KP]BO)(?:[- ]?[0-9.]+)?"
-    r"|[A-Z][a-z]?[- ]?(?:[12][1-4]|[0-3][0-9]{2})[1-9]|(?:[A-Z][a-z]?){2}[- ]?[12][0-9]{2}[1-9])"
-)
+_NICKNAME = re.compile(NICKNAME)
 _DOTTED_WATER = re.compile(r"(?<![A-Za-z]0)\.[0-9]*\s*\(?(?:[HD]2O|NH3)\)?$")
-# A phase label, an oxidation state or a second cell: "ZrV2 (C15)", "Fe(III)", "Bi III", "NbN<tab>16".
-_REMARK = re.compile(
-    r"\t|\s[(\[][A-Za-z0-9]*[)\]]$|[(\s](?:II|III|IV|VI{1,3})(?:\)|$)|^[A-Za-z()]+\)[12][0-9]{3}$"
+# In Al2O3.2SiO2, the anion before the full stop comes again after it.
+_DOTTED_ADDUCT = re.compile(r"[^.]*(O|S|F|Cl|Br|I)(?:[1-9][0-9]?)?\.[1-9][0-9]?[A-Z(][^.]*\1(?![a-z])")
+_ZERO_FOR_OXYGEN = re.compile(
+    r"(?<=[A-Za-z)])0(?=[0-9])|(?<=[A-Za-z)][1-9])(?<![BCH].)0(?=[1-9][0-9]?(?:\.[0-9]+)?$)"
 )
-_ZERO_FOR_OXYGEN = re.compile(r"Cu[1-4]0[4-9](?:\.[0-9]+)?$")
+# Most formulas have none of these, and are spared the slower checks.
+_SUSPECT = re.compile(r"[^.0-9][1-9]?0[0-9]|[OSFlrI][1-9]?[0-9]?(?<![A-Za-z]0)\.[0-9]*[A-Z(]")
+# An oxidation state, a second cell, or a final bracket that holds a word, an acronym or a structure type.
+_REMARK = re.compile(
+    r"\t|[(\s](?:II|III|IV|VI{1,3})(?:\)|$)|^[A-Za-z()]+\)[12][0-9]{3}$|\s[(\[][^()]*[)\]]$"
+    r"|.[(\[](?:[BC][1-5]?[0-9]|(?![OSN][HD]\)|[CN][NO]\)|S?[CN][CN][SO]?\)|COOH)[A-Z]{2,})[)\]]$"
+    r"|(?:^|[(\s])(?![xyzd](?![a-z]))[a-z]{3}"
+)
+_COMPOUND = r"(?:[A-Z][a-z]?[0-9.]*){2,}"
+_SEVERAL = re.compile(rf"{_COMPOUND}(?: +{_COMPOUND})+")
+_NUMBERS = re.compile(r"[0-9]+\.?[0-9]*")
 _UNKNOWN_OFFSET = re.compile(r"[0-9]\s*[-+±]+\s*[0-9.]*([xyzdnXYZDδΔ])")
 _PIECE = re.compile(r"[A-Z][a-z]?|[^\W\d_]")
+ONE_OR_SEVERAL = "Is this one compound or several? Put commas between compounds, and no spaces within one."
+_DOTTED = (
+    "Ambiguous: the full stop may be a decimal point or may join two compounds. To join them write · or *, "
+    "as in CuSO4·5H2O; otherwise give each element once, with its amount."
+)
 _UNKNOWNS = "xyzXYZδΔ"
 
 
@@ -47,27 +61,57 @@ def refuse_lookalikes(formula: str) -> None:
         example = _NICKNAMES.get(nickname["acronym"] or re.sub("[- ]", "", formula), "YBa2Cu3O7")
         raise FormulaError(f"This is a nickname, not a formula. Write the composition, such as {example}.")
     if formula.endswith("OY"):
-        raise FormulaError("The final Y may be an unknown amount of O. Give a number, or Y1 for yttrium.")
-    if _REMARK.search(formula):
         raise FormulaError(
-            "This seems to hold a remark, such as a phase or an oxidation state. Give the formula alone."
+            "The oxygen content Y is unknown. Replace it with a number, or write Y1 for yttrium."
         )
-    if "O" not in formula and _ZERO_FOR_OXYGEN.search(formula):
-        raise FormulaError("A zero seems to be typed for the letter O, as in Cu307 for Cu3O7. Correct it.")
+    if _SUSPECT.search(formula):
+        _refuse_typed_zero(formula)
+        if _DOTTED_ADDUCT.match(formula):
+            raise FormulaError(_DOTTED)
     if (
         formula.endswith(("2O", "2O)", "NH3", "NH3)"))
         and "*" not in formula
         and _DOTTED_WATER.search(formula)
     ):
+        raise FormulaError(_DOTTED)
+
+
+def refuse_remarks(formula: str) -> None:
+    """Refuse words and second formulas, whose letters would count as atoms."""
+    if not formula.islower() and _REMARK.search(formula):
         raise FormulaError(
-            "Ambiguous: the full stop may be a decimal point or may add water. For a hydrate write · or *, "
-            "as in CuSO4·5H2O; otherwise give the last O its amount."
+            "This seems to hold a remark, such as a dopant or an oxidation state. Give the formula alone."
         )
+    if _SEVERAL.fullmatch(formula):
+        raise FormulaError(ONE_OR_SEVERAL)
+
+
+def _refuse_typed_zero(formula: str) -> None:
+    """No amount starts with 0, and no small formula ends in 307. Ni512Zr204 and Nb95Zr05 are alloys."""
+    zero = _ZERO_FOR_OXYGEN.search(formula)
+    amounts = list(map(float, _NUMBERS.findall(formula)))
+    if zero is None or (
+        len(amounts) == sum(map(str.isupper, formula)) > 1 and round(sum(amounts), 6) in (1, 100)
+    ):
+        return
+    is_inside = formula[zero.start() - 1].isdigit()
+    if re.search("O(?!s)", formula):
+        if not is_inside:
+            raise FormulaError(
+                "An amount starts with a zero. Is a decimal point missing, or is it the letter O?"
+            )
+    elif not is_inside or max(amounts[:-1], default=0) < 10:
+        meant = f"{formula[: zero.start()]}O{formula[zero.end() :]}"
+        raise FormulaError(f"A zero seems to be typed for the letter O. Did you mean {meant}?")
 
 
 def explain_failure(formula: str) -> str:
+    if formula.islower() and (nickname := _NICKNAME.fullmatch(formula.upper())) and nickname["acronym"]:
+        refuse_lookalikes(formula.upper())
     if offset := _UNKNOWN_OFFSET.search(formula):
         return f"The amount {offset[1]} is unknown. Replace it with a number."
+    if "," in re.sub(r"[(\[][^()]*[)\]]", "", formula):
+        return "A comma separates compounds. Give one formula in each row."
     if "," in formula:
         return "The shares of the elements separated by a comma are missing. Give them, as in La0.5Y0.5H10."
     strangers = [piece for piece in _PIECE.findall(formula) if piece not in ATOMIC_NUMBERS]
@@ -89,9 +133,15 @@ def explain_failure(formula: str) -> str:
 
 
 def _recase(formula: str) -> str | None:
+    """The formula in the right letter case, unless that would turn a remark into atoms."""
     words = re.split("([A-Za-z]+)", formula)
     spelled = [_spell(word) if position % 2 else word for position, word in enumerate(words)]
-    return None if None in spelled or not formula.isascii() else "".join(filter(None, spelled))
+    if None in spelled or not re.fullmatch(r"[A-Za-z0-9.]+(?:\([A-Za-z0-9.]+\)[0-9][A-Za-z0-9.]*)?", formula):
+        return None
+    meant = "".join(filter(None, spelled))
+    changed = [i for i, (old, new) in enumerate(zip(formula, meant, strict=True)) if old != new]
+    is_one_slip = len(changed) == 1 and not re.search("[0-9][a-z]+$", formula)
+    return meant if formula.islower() or formula.isupper() or is_one_slip else None
 
 
 def _spell(letters: str) -> str | None:

@@ -20,3 +20,5 @@ ELEMENT_GROUPS = {
     "toxic": ("Be", "As", "Cd", "Hg", "Tl", "Pb"),
     "noble gases": ("He", "Ne", "Ar", "Kr", "Xe", "Rn"),
 }
+_NOT_METALS = "H D He B C N O F Ne Si P S Cl Ar Ge As Se Br Kr Sb Te I Xe At Rn"
+METALS = frozenset(ATOMIC_NUMBERS.keys() - _NOT_METALS.split())
