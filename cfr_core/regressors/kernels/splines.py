@@ -1,7 +1,7 @@
 """Compiled loops for additive cubic B-splines. The dense design matrix is never built.
 
 Arrays are feature-major. A row touches four basis functions per feature: ``spans`` holds the first
-one's index and ``basis`` their values.
+one's index and ``basis`` their values. Loops stand in for array functions, which take seconds to compile.
 """
 
 from collections.abc import Iterator
@@ -32,7 +32,8 @@ def fill_basis(x: np.ndarray, knots: np.ndarray, spans: np.ndarray, basis: np.nd
         for i, (low, high) in enumerate(((2, 3), (1, 3), (2, 4), (0, 3), (1, 4), (2, 5))):
             inverse[span, i] = 1.0 / (t[high] - t[low])
     # Counting knots has no branches to mispredict, so it beats a binary search.
-    spans[:] = 0
+    for row in range(len(x)):
+        spans[row] = 0
     for knot in knots[ORDER:-ORDER]:
         for row in range(len(x)):
             spans[row] += x[row] >= knot
@@ -110,20 +111,21 @@ def add_gram_rows(
     are padded with zeros to whole tiles.
     """
     features, rows = len(offsets) - 1, spans.shape[1]
-    intervals = np.diff(offsets) - 3
-    height = intervals[first : first + TILE].max()
-    spare = np.empty(height * intervals.max() * TILE * TILE * _BLOCK + 8)
+    width = 0
+    for feature in range(first, features):
+        width = max(width, offsets[feature + 1] - offsets[feature] - 3)
+    spare = np.empty(width * width * TILE * TILE * _BLOCK + 8)
     blocks = spare[8 - np.int64(spare.ctypes.data) // 8 % 8 :]  # aligned to cache lines
     for second in range(first, features, TILE):
-        width = intervals[second : second + TILE].max()
-        blocks[: height * width * TILE * TILE * _BLOCK] = 0.0
+        for i in range(width * width * TILE * TILE * _BLOCK):
+            blocks[i] = 0.0
         for row in range(rows):
             _add_outer_products(blocks, basis, spans, first * rows + row, second * rows + row, width)  # type: ignore[call-arg]
         for own in range(first, min(first + TILE, features)):
             for other in range(max(second, own), min(second + TILE, features)):
                 pair = (own - first) * TILE + other - second
-                for a in range(intervals[own]):
-                    for b in range(intervals[other]):
+                for a in range(offsets[own + 1] - offsets[own] - 3):
+                    for b in range(offsets[other + 1] - offsets[other] - 3):
                         at = np.uint64(((a * width + b) * TILE * TILE + pair) * _BLOCK)
                         for i in range(ORDER):
                             for j in range(ORDER):
