@@ -12,6 +12,8 @@ from cfr_core.errors import DownloadError
 
 OnBytes = Callable[[int, int], object]
 
+_PATIENCE_SECONDS = 30
+
 
 @dataclass(frozen=True)
 class RemoteFile:
@@ -48,14 +50,16 @@ def fetch(file: RemoteFile, on_bytes: OnBytes | None = None) -> Path:
             f"sha256:{file.sha256}",
             file.path.name,
             file.path.parent,
-            downloader=pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16, timeout=30),
+            downloader=pooch.HTTPDownloader(
+                progressbar=progress, chunk_size=2**16, timeout=_PATIENCE_SECONDS
+            ),
         )
     except OSError as error:
-        cause = (
-            "the disk refused it"
-            if error.errno
-            else "the publisher cannot be reached, or the connection broke"
-        )
+        cause = "the publisher cannot be reached, or the connection broke"
+        if error.errno:
+            cause = "the disk refused it"
+        elif (response := getattr(error, "response", None)) is not None:
+            cause = f"the publisher refused it (HTTP {response.status_code})"
         raise DownloadError(f"Could not download {file.path.name}: {cause}. Try again. {by_hand}") from error
     except ValueError as error:
         raise DownloadError(
