@@ -1,7 +1,9 @@
+import re
+
 import pandas as pd
 import psutil
 import pytest
-from driving import run_command
+from driving import ROOT, run_command
 
 from cfr_core.datasets import load_dataset
 from cfr_core.parallel import Runner
@@ -59,3 +61,10 @@ def test_the_command_takes_a_scheduler(cluster):
         "compare", "bundled", "--model", "linear", "--runs", 2, "--scheduler", cluster.scheduler_address
     )
     assert "Linear has the lowest error" in done.stdout
+
+
+def test_the_manuals_cluster_listens_on_loopback_alone():
+    """Dask serves HTTP on every interface unless told where, whatever ``--host`` says."""
+    recipe = re.findall(r"^dask .*", (ROOT / "docs/hosting.md").read_text("utf-8"), re.MULTILINE)
+    assert len(recipe) == 2
+    assert all("--host 127.0.0.1 --dashboard-address 127.0.0.1:" in line for line in recipe)
