@@ -1,4 +1,4 @@
-"""Fixtures for every test folder. Those that need outside data or Chromium skip, except in CI."""
+"""Fixtures for every test folder. What is missing skips its tests, or in CI fails them."""
 
 import os
 import shutil
@@ -18,7 +18,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-SHARED_DATA = Path(os.environ.get("TC_EXPLORER_DATA") or ROOT.parent / "shared/data").resolve()
+NAMED_DATA = os.environ.get("TC_EXPLORER_DATA")
+SHARED_DATA = Path(NAMED_DATA or ROOT.parent / "shared/data").resolve()
 
 
 def need(thing, reason):
@@ -39,7 +40,9 @@ def private_folders(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    need((SHARED_DATA / "mdr_primary.csv").exists(), "needs the public test data; set TC_EXPLORER_DATA")
+    if not (SHARED_DATA.exists() or NAMED_DATA):
+        pytest.skip("this machine has no public test data; set TC_EXPLORER_DATA")
+    need((SHARED_DATA / "mdr_primary.csv").exists(), f"the test data in {SHARED_DATA} are incomplete")
     return SHARED_DATA
 
 
