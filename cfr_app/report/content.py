@@ -1,13 +1,16 @@
-"""What a report holds. Titles, captions and methods are plain text."""
+"""What a report holds. All its texts are plain text."""
 
-import json
 import re
+import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from cfr_core.formulas import subscripted
 from cfr_core.version import __version__
 
 if TYPE_CHECKING:
@@ -27,6 +30,12 @@ CITATIONS = {
     ("Magpie",): "Ward et al. (2016), the Magpie descriptors, as implemented in matminer.",
     ("SuperCon", "Bundled superconductors"): "Stanev et al. (2018), the cleaned NIMS SuperCon database.",
 }
+_LOCAL_TRACES = {
+    *("scatter", "scattergl", "scatter3d", "scatterternary", "bar", "box", "violin", "waterfall"),
+    *("heatmap", "contour", "surface", "histogram", "histogram2d"),
+}
+_SLIDE_ROWS, _SLIDE_COLUMNS, _CELL_LETTERS = 12, 9, 100
+_SENTENCE_END = re.compile(r"(?<=[^A-Z]\.) (?=[A-Z])")
 
 
 def file_stem(title: str) -> str:
@@ -43,53 +52,72 @@ def software_versions() -> str:
     return ", ".join(found)
 
 
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def stored_figure(figure_json: str) -> dict[str, Any]:
+    """A figure's content, less what could fetch an address: a workspace may come from anyone."""
+    from cfr_core.figures.printing import figure_content
+
+    content = figure_content(figure_json)
+    content["layout"].pop("images", None)
+    traces = [trace for trace in content["data"] if trace.get("type", "scatter") in _LOCAL_TRACES]
+    return {"data": traces, "layout": content["layout"]}
+
+
 @dataclass(frozen=True)
 class Entry:
-    """A figure (as Plotly JSON) or a table, with the methods and software that made it."""
+    """One slide: a figure (as Plotly JSON) with its table, a table, a picture, or only text."""
 
     id: str
     title: str
-    caption: str
-    methods: str
-    software: str
+    caption: str = ""
+    methods: str = ""
+    software: str = ""
     figure_json: str | None = None
     table: pd.DataFrame | None = None
     footer: str = ""
     slide_columns: tuple[str, ...] = ()
+    picture: bytes | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return not self.figure_json and self.table is None and not self.picture
 
     def figure(self) -> "Figure":
         from plotly.graph_objects import Figure
 
-        content = json.loads(self.figure_json or "{}")
-        # A workspace may come from anyone, and these are the parts of a figure that fetch addresses.
-        layout = {
-            key: value
-            for key, value in content.get("layout", {}).items()
-            if key not in ("images", "template")
-        }
-        traces = [trace for trace in content.get("data", []) if trace.get("type", "scatter") in _LOCAL_TRACES]
-        return Figure(traces, layout, skip_invalid=True)
-
-    def printable_figure(self, type_size: int) -> "Figure":
-        """On white, for exports."""
-        from cfr_core.figures.style import PALETTE, apply_type_size
-
-        figure = self.figure().update_layout(
-            template="plotly_white", colorway=PALETTE, font_family="Arial, sans-serif"
-        )
-        apply_type_size(figure, type_size)
-        return figure
+        return Figure(stored_figure(self.figure_json or "{}"), skip_invalid=True)
 
     def numbers(self) -> pd.DataFrame:
+        """Empty for text or a picture."""
         from cfr_core.figures.numbers import figure_numbers
 
         return figure_numbers(self.figure()) if self.table is None else self.table
 
+    def slide_numbers(self) -> pd.DataFrame:
+        """The part of the table that a slide has room for, answers first."""
+        table = self.numbers()
+        chosen = [name for name in self.slide_columns if name in table]
+        return (table[chosen] if chosen else table).iloc[:_SLIDE_ROWS, :_SLIDE_COLUMNS]
 
-_LOCAL_TRACES = {
-    *("scatter", "scattergl", "scatter3d", "scatterternary", "bar", "box", "violin", "waterfall"),
-    *("heatmap", "contour", "surface", "histogram", "histogram2d"),
-}
+    def slide_table(self) -> pd.DataFrame:
+        """``slide_numbers`` as text."""
+        from cfr_core.figures.style import as_text
+
+        texts = as_text(self.slide_numbers()).rename(columns=lambda name: _cut(str(name)))
+        for position in np.flatnonzero(texts.columns.str.lower().isin(["formula", "compound"])):
+            texts.isetitem(position, texts.iloc[:, position].map(subscripted))
+        return texts.map(_cut)
+
+    def rows_note(self, shown: int) -> str:
+        rows = len(self.numbers())
+        return f"The first {shown} of {rows:,} rows." if shown < rows else ""
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CELL_LETTERS else f"{text[: _CELL_LETTERS - 1]}…"
 
 
 @dataclass(frozen=True)
@@ -104,6 +132,13 @@ class Report:
     def to_stored(self) -> dict[str, Any]:
         return {"title": self.title, "entries": [dict(vars(entry)) for entry in self.entries]}
 
+    def entry(self, entry_id: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.id == entry_id), None)
+
+    def figures(self) -> list[str]:
+        """The JSON of each distinct figure, in an order that moving items does not change."""
+        return sorted({entry.figure_json for entry in self.entries if entry.figure_json})
+
     def with_entry(self, entry: Entry) -> "Report":
         """Replace the entry of the same id, or add it at the end."""
         entries = {known.id: known for known in self.entries} | {entry.id: entry}
@@ -112,22 +147,33 @@ class Report:
     def without(self, entry: Entry) -> "Report":
         return replace(self, entries=tuple(known for known in self.entries if known.id != entry.id))
 
-    def moved(self, position: int, step: int) -> "Report":
-        entries = list(self.entries)
-        entries.insert(max(position + step, 0), entries.pop(position))
+    def moved(self, entry_id: str, step: int) -> "Report":
+        entries, ids = list(self.entries), [entry.id for entry in self.entries]
+        if entry_id in ids:
+            position = ids.index(entry_id)
+            entries.insert(max(position + step, 0), entries.pop(position))
         return replace(self, entries=tuple(entries))
 
     def methods(self) -> list[str]:
         """A paragraph per distinct method, naming its items, then the software."""
-        items: dict[str, list[str]] = {}
+        return self._paragraphs("Item", lambda methods: [methods])
+
+    def brief_methods(self) -> list[str]:
+        """As ``methods``, but a sentence that several slides share stands once."""
+        return self._paragraphs("Slide", _SENTENCE_END.split)
+
+    def _paragraphs(self, noun: str, split: Callable[[str], list[str]]) -> list[str]:
+        users: dict[str, list[str]] = {}
         for number, entry in enumerate(self.entries, 1):
-            if entry.methods:
-                items.setdefault(entry.methods, []).append(str(number))
-        paragraphs = [
-            f"{'Items' if len(numbers) > 1 else 'Item'} {', '.join(numbers)}. {text}"
-            for text, numbers in items.items()
-        ]
-        return [*paragraphs, *dict.fromkeys(f"Software: {entry.software}." for entry in self.entries)]
+            for part in dict.fromkeys(filter(None, split(entry.methods))):
+                users.setdefault(part, []).append(str(number))
+        paragraphs: dict[str, list[str]] = {}
+        for part, numbers in users.items():
+            paragraphs.setdefault(
+                f"{noun}{'s' if len(numbers) > 1 else ''} {', '.join(numbers)}.", []
+            ).append(part)
+        software = dict.fromkeys(f"Software: {entry.software}." for entry in self.entries if entry.software)
+        return [*(" ".join([head, *parts]) for head, parts in paragraphs.items()), *software]
 
     def citations(self) -> list[str]:
         methods = " ".join(entry.methods for entry in self.entries).lower()

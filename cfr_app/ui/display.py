@@ -1,7 +1,8 @@
 """The wrapper that every figure and table goes through: theme, downloads and "add to report"."""
 
-import uuid
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
@@ -9,13 +10,15 @@ import pandas as pd
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from cfr_app.report.content import Entry, Report, file_stem, software_versions
+from cfr_app.report.content import Entry, file_stem, new_id, software_versions
 from cfr_app.report.footer import Footer, footer_text
 from cfr_app.ui import controls
+from cfr_app.ui.journal import image_buttons, journal_button
+from cfr_app.ui.page import showing_errors
+from cfr_app.ui.report import change_report
 from cfr_app.ui.text import literal
-from cfr_app.ui.visitor import visitor_store
 from cfr_core.figures.numbers import figure_numbers
-from cfr_core.figures.style import apply_type_size, number_format
+from cfr_core.figures.style import SCREEN_HEIGHT, SCREEN_TYPE, apply_type_size, number_format
 from cfr_core.tables import to_csv
 
 _SHOWN_ROWS = 5_000
@@ -26,14 +29,6 @@ _CONFIG = {
 }
 
 
-def current_report() -> Report:
-    return Report.from_stored(visitor_store().get("report"))
-
-
-def save_report(report: Report) -> None:
-    visitor_store().put("report", report.to_stored())
-
-
 def download(label: str, make: Callable[[], bytes], file_name: str, **keywords: Any) -> None:
     """A download whose content is built on the click, in a thread that must not call Streamlit."""
     keywords.setdefault("icon", ":material/download:")
@@ -42,10 +37,9 @@ def download(label: str, make: Callable[[], bytes], file_name: str, **keywords: 
 
 def draw(figure: Figure, key: str, type_size: int | None = None, **chart: Any) -> Any:
     """Only the themed picture, without heading or buttons."""
-    apply_type_size(figure, type_size or (18 if controls.choice("large_type") else 13))
-    return st.plotly_chart(
-        figure, key=f"chart-{key}", config=_CONFIG, height=figure.layout.height or 430, **chart
-    )
+    apply_type_size(figure, type_size or (18 if controls.choice("large_type") else SCREEN_TYPE))
+    chart.setdefault("height", figure.layout.height or SCREEN_HEIGHT)
+    return st.plotly_chart(figure, key=f"chart-{key}", config=_CONFIG, **chart)
 
 
 def show_figure(
@@ -79,29 +73,11 @@ def show_figure(
     """
     stem = file_stem(title)
     key = key or stem
+    entry = Entry("", finding or title, caption, methods, footer=footer_text(footer))
     with st.container(key=f"figure-{key}", gap="xsmall"):
         _heading(title, finding, caption, hint)
         selection = draw(figure, key, **chart)
-        with st.container(horizontal=True, key=f"actions-{key}", vertical_alignment="center"):
-            _add_to_report(
-                key,
-                (finding or title, caption, methods),
-                footer,
-                lambda: {"figure_json": figure.to_json(), "table": figure_numbers(figure)},
-            )
-            download(
-                "CSV",
-                lambda: to_csv(figure_numbers(figure)),
-                f"{stem}.csv",
-                key=f"csv-{key}",
-                type="tertiary",
-            )
-            # Drawn by the browser (assets/image_download.js), so they need nothing on the server.
-            buttons = (
-                f'<button data-image="{kind}" data-name="{stem}">{kind.upper()}</button>'
-                for kind in ("svg", "png")
-            )
-            st.html("".join(buttons), width="content")
+        _actions(key, stem, entry, partial(figure_numbers, figure), figure)
     return selection
 
 
@@ -125,18 +101,14 @@ def show_table(
     """
     stem = file_stem(title)
     key = key or stem
+    entry = Entry(
+        "", finding or title, caption, methods, footer=footer_text(footer), slide_columns=tuple(slide_columns)
+    )
     with st.container(key=f"table-{key}", gap="xsmall"):
         more = f"The first {_SHOWN_ROWS:,} of {len(table):,} rows are shown; the CSV has all."
         _heading(title, finding, caption, hint, more if len(table) > _SHOWN_ROWS else "")
         selection = draw_table(table, key=f"frame-{key}", **frame)
-        with st.container(horizontal=True, key=f"actions-{key}", vertical_alignment="center"):
-            _add_to_report(
-                key,
-                (finding or title, caption, methods),
-                footer,
-                lambda: {"table": table.reset_index(drop=True), "slide_columns": tuple(slide_columns)},
-            )
-            download("CSV", lambda: to_csv(table), f"{stem}.csv", key=f"csv-{key}", type="tertiary")
+        _actions(key, stem, entry, lambda: table.reset_index(drop=True))
     return selection
 
 
@@ -174,11 +146,21 @@ def _heading(title: str, finding: str, *notes: str) -> None:
     st.caption(lead + literal(" ".join(notes)))
 
 
-def _add_to_report(
-    key: str, texts: tuple[str, str, str], footer: Footer, content: Callable[[], dict[str, Any]]
+@st.fragment
+def _actions(
+    key: str, stem: str, entry: Entry, numbers: Callable[[], pd.DataFrame], figure: Figure | None = None
 ) -> None:
-    if st.button("Add to report", key=f"report-{key}", type="tertiary", icon=":material/add_chart:"):
-        entry = Entry(uuid.uuid4().hex, *texts, software_versions(), footer=footer_text(footer), **content())
-        report = current_report().with_entry(entry)
-        save_report(report)
-        st.toast(f"Added to the report as item {len(report.entries)}.", icon=":material/check:")
+    """A fragment, so that a click redraws nothing and takes exactly what is on the screen."""
+    with st.container(horizontal=True, key=f"actions-{key}", vertical_alignment="center"), showing_errors():
+        if st.button("Add to report", key=f"report-{key}", type="tertiary", icon=":material/add_chart:"):
+            figure_json = None if figure is None else figure.to_json()
+            whole = replace(
+                entry, id=new_id(), software=software_versions(), figure_json=figure_json, table=numbers()
+            )
+            report = change_report(lambda report: report.with_entry(whole))
+            st.toast(f"Added to the report as item {len(report.entries)}.", icon=":material/check:")
+        if figure is not None:
+            journal_button(figure, stem, key)
+        download("CSV", lambda: to_csv(numbers()), f"{stem}.csv", key=f"csv-{key}", type="tertiary")
+        if figure is not None:
+            image_buttons(stem, {"svg": "SVG", "png": "PNG"})

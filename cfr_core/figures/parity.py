@@ -55,12 +55,21 @@ def _names(quantity: str, unit: str) -> tuple[str, str]:
     return column_name(f"Measured {quantity}", unit), column_name(f"Predicted {quantity}", unit)
 
 
+def _label_columns(labels: Sequence[str] | np.ndarray) -> dict[str, np.ndarray]:
+    """A label is a formula or a line number, and may go on with lines such as ``Batch: 7``."""
+    names, details = zip(*(label.partition("\n")[::2] for label in labels), strict=True)
+    columns = {"Sample": np.array(names, object)}
+    if any(details):
+        columns["Details"] = np.array([text.replace("\n", "; ") for text in details], object)
+    return columns
+
+
 def _row_numbers(
     measured: np.ndarray, predicted: np.ndarray, labels: Labels, quantity: str, unit: str
 ) -> dict[str, np.ndarray]:
     x, y = np.asarray(measured), np.asarray(predicted)
     values = dict(zip(_names(quantity, unit), (x, y), strict=True))
-    named = {} if labels is None else {"Sample": np.asarray(labels, object)}
+    named = {} if labels is None else _label_columns(labels)
     return {**named, **values, column_name("Measured − predicted", unit): x - y}
 
 

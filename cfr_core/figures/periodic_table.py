@@ -6,10 +6,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cfr_core.figures.numbers import with_numbers
-from cfr_core.figures.style import GREY, SEQUENTIAL, plain, translucent
+from cfr_core.figures.style import GREY, plain, translucent
 from cfr_core.formulas import SYMBOLS
 
 _PERIOD_ENDS = (2, 10, 18, 36, 54, 86, 118)
+_LIGHT_SCALE = ["#FFF8D6", "#F7C450", "#E8683A"]  # black type is readable on all of it
 
 
 def _cell(z: int) -> tuple[int, int]:
@@ -33,11 +34,13 @@ def periodic_table(values: Mapping[str, float], label: str, *, log: bool = False
             texts[cell], hovers[cell] = f"<b>{symbol}</b><br>{number}", f"{symbol}: {number}"
         else:
             blank[cell], blank_texts[cell] = 0, symbol
-    bar = {"title": {"text": plain(label), "side": "right"}, "thickness": 14}
+    # The colour bar lies in the gap above the transition metals.
+    bar = {"orientation": "h", "x": 7 / 18, "len": 9 / 18, "y": 1, "yanchor": "top", "thickness": 12}
+    bar["title"] = {"text": plain(label), "side": "top"}
     if log:
         grid = np.log10(np.maximum(grid, 1))
         bar |= {"tickvals": list(range(7)), "ticktext": [f"{10**power:,}" for power in range(7)]}
-    shared = {"xgap": 3, "ygap": 3, "texttemplate": "%{text}", "textfont_size": 12, "hoverongaps": False}
+    shared = {"xgap": 3, "ygap": 3, "texttemplate": "%{text}", "hoverongaps": False}
     faint = translucent(GREY, 0.15)
     figure = go.Figure(
         [
@@ -56,7 +59,8 @@ def periodic_table(values: Mapping[str, float], label: str, *, log: bool = False
                 text=texts,
                 hovertext=hovers,
                 hoverinfo="text",
-                colorscale=SEQUENTIAL,
+                colorscale=_LIGHT_SCALE,
+                textfont_color="black",
                 colorbar=bar,
                 name=f"log10 {plain(label)}" if log else plain(label),
                 **shared,

@@ -21,6 +21,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = PALETTE = (
 )
 GREY = "#8A919C"
 SEQUENTIAL = "Viridis"
+SCREEN_TYPE, SCREEN_HEIGHT = 13, 430  # in pixels
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 
 
@@ -30,7 +31,9 @@ def plain(text: object) -> str:
 
 
 def formula_labels(formulas: Iterable[str]) -> list[str]:
-    return [plain(subscripted(formula)) for formula in formulas]
+    """Lines after the first, such as a sample's name, stay as they are."""
+    split = (label.partition("\n") for label in formulas)
+    return [plain(subscripted(formula) + end + rest).replace("\n", "<br>") for formula, end, rest in split]
 
 
 def translucent(colour: str, opacity: float) -> str:
@@ -71,7 +74,7 @@ def apply_type_size(figure: go.Figure, size: int) -> None:
         ticks = size if axis.tickfont.size in (None, earlier) else axis.tickfont.size
         axis.update(title_font_size=size + 1, tickfont_size=ticks, automargin=True)
     if figure.layout.margin.t is None:
-        figure.update_layout(margin={"t": 30, "b": 10, "l": 10, "r": 10})
+        figure.update_layout(margin={"t": 20, "b": 10, "l": 10, "r": 10})
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,8 @@ from cfr_core.figures.data import element_summary, target_histogram
 from cfr_core.figures.periodic_table import periodic_table
 from cfr_core.tables import Table, to_csv
 
+WHAT_WAS_STUDIED = "The counts show what was studied, not what nature offers"
+
 
 def show_dataset(table: Table, dataset: Dataset) -> None:
     kind = "compounds" if dataset.recipe.formula else "rows"
@@ -31,9 +33,7 @@ def show_dataset(table: Table, dataset: Dataset) -> None:
     elif section == "Rows left out":
         _left_out(dataset)
     elif section == "Cleaned table":
-        show_table(
-            dataset.to_frame(), "Cleaned table", "The rows in use, with their features.", dataset.methods()
-        )
+        _cleaned(dataset)
     else:
         st.caption("The first cells as they stand in the file, by line.")
         draw_table(table.cells.head(1000).rename_axis("line"), hide_index=False)
@@ -42,14 +42,23 @@ def show_dataset(table: Table, dataset: Dataset) -> None:
         link_to("fit", "Fit a model to it")
 
 
+def distribution_finding(dataset: Dataset) -> str:
+    median, high = (_amount(value, dataset) for value in np.quantile(dataset.target, [0.5, 1]))
+    return f"The median {dataset.target_name} of {len(dataset):,} rows is {median}, and the highest {high}"
+
+
+def _amount(value: float, dataset: Dataset) -> str:
+    return f"{value:{',.0f' if abs(value) >= 100 else '.3g'}} {dataset.unit}".strip()
+
+
 def _overview(dataset: Dataset) -> None:
-    low, median, high = np.quantile(dataset.target, [0, 0.5, 1])
     show_figure(
         target_histogram(dataset).update_layout(height=300),
         f"Distribution of {dataset.target_name}",
-        f"{len(dataset):,} rows from {low:.4g} to {f'{high:.4g} {dataset.unit}'.strip()}, "
-        f"with a median of {median:.4g}.",
+        f"Each bar counts the rows in one range of {dataset.target_name}.",
         dataset.methods(),
+        finding=distribution_finding(dataset),
+        footer=[dataset, WHAT_WAS_STUDIED],
         key="histogram",
     )
     if dataset.compositions is None:
@@ -60,13 +69,40 @@ def _overview(dataset: Dataset) -> None:
         {"count": "Number of compounds", "mean": literal(f"Mean {dataset.target_name}")},
         help="Among the rows that hold each element.",
     )
-    label = "Rows" if shown == "count" else f"Mean {dataset.target_label}"
-    values = element_summary(dataset.compositions, dataset.target)[shown].to_dict()
+    summary = element_summary(dataset.compositions, dataset.target)
+    if shown == "count":
+        top, label, caveat = summary["count"].idxmax(), "Rows", WHAT_WAS_STUDIED
+        share = summary["count"].max() / len(dataset)
+        finding = f"{len(summary)} elements occur; the commonest, {top}, is in {share:.0%} of the rows"
+        caption = "The number of rows that hold each element."
+    else:
+        top, label = summary["mean"].idxmax(), f"Mean {dataset.target_label}"
+        mean, count = _amount(summary["mean"].max(), dataset), summary["count"][top]
+        rows = f"{count:,} rows" if count > 1 else "one row"
+        finding = f"Mean {dataset.target_name} is highest with {top}: {mean}, in {rows}"
+        caption = f"{label} of the rows that hold each element."
+        caveat = "An element's mean reflects the compounds it was tried in, not its own effect"
     show_figure(
-        periodic_table(values, label, log=shown == "count"),
+        periodic_table(summary[shown].to_dict(), label, log=shown == "count"),
         "Elements in the data",
-        f"{label} for each element, counting the compounds that hold it. Grey elements do not occur.",
+        f"{caption} Grey elements do not occur.",
         dataset.methods(),
+        finding=finding,
+        footer=[dataset, caveat],
+    )
+
+
+def _cleaned(dataset: Dataset) -> None:
+    table = dataset.to_frame()
+    answers = ["formula" if dataset.formulas is not None else "line", dataset.target_label]
+    show_table(
+        table,
+        "Cleaned table",
+        "The rows in use, in the order of the file.",
+        dataset.methods(),
+        finding=f"{len(dataset):,} rows are in use, with {dataset.features.shape[1]:,} features each",
+        footer=[dataset],
+        slide_columns=[*answers, *dataset.column_names, *dataset.extras][:7],
     )
 
 
@@ -76,7 +112,20 @@ def _left_out(dataset: Dataset) -> None:
         return
     reasons = dataset.left_out["reason"].str.replace(r" into line \d+| Did you mean .*", "", regex=True)
     counts = reasons.value_counts().rename_axis("Reason").reset_index(name="Rows")
+    left_out = f"{len(reasons):,} of {len(reasons) + len(dataset):,} rows"
     show_table(
-        counts, "Why rows were left out", "Each row counts once, under its first reason.", dataset.methods()
+        counts,
+        "Why rows were left out",
+        "Each row counts once, under its first reason.",
+        dataset.methods(),
+        finding=f"Cleaning left out {left_out}, {counts['Rows'][0]:,} for the commonest reason",
+        footer=[dataset],
     )
-    show_table(dataset.left_out, "Rows left out", "Each with its line in the file.", dataset.methods())
+    show_table(
+        dataset.left_out,
+        "Rows left out",
+        "Each with its line in the file.",
+        dataset.methods(),
+        finding=f"Cleaning left out {left_out}",
+        footer=[dataset],
+    )

@@ -1,0 +1,106 @@
+"""Any figure at a journal's column width, in 8 pt type."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import plotly.graph_objects as go
+
+from cfr_core.checks import require_number, require_whole
+from cfr_core.figures import printing
+from cfr_core.figures.printing import Part
+from cfr_core.figures.style import SCREEN_HEIGHT, SCREEN_TYPE, plain
+
+WIDTHS_MM = {1: 86, 2: 178}
+HEIGHTS_MM = (30, 240)
+PIXELS_PER_MM = 96 / 25.4
+_TYPE = 8 * 96 / 72
+_SCRIPTS = {"_": "sub", "^": "sup"}
+
+
+def journal_figure(
+    figure: go.Figure,
+    columns: int | None = None,
+    *,
+    height_mm: float | None = None,
+    title: str = "",
+    labels: Mapping[str, str] | None = None,
+) -> go.Figure:
+    """A copy of a figure for a manuscript: on white, 86 or 178 mm wide, with all type at 8 pt.
+
+    Parameters
+    ----------
+    figure
+        Any Plotly figure of this package.
+    columns
+        1 (86 mm) or 2 (178 mm). By default, one unless the figure is too crowded for it.
+    height_mm
+        By default, what the figure's rows, panels and legend need.
+    title
+        None by default, since a journal sets the caption.
+    labels
+        New texts for axes, colour bars and legend entries, by their present text. Here and in the title,
+        ``T_{c}`` gives a subscript and ``cm^{-1}`` a superscript.
+
+    Examples
+    --------
+    >>> printed = journal_figure(figure, 1, labels={"Measured Tc (K)": "Measured T_{c} (K)"})
+    >>> printed.write_image("figure.pdf")
+    >>> printed.write_image("figure.png", scale=600 / 96)
+    """
+    columns = fitting_columns(figure) if columns is None else columns
+    require_whole("columns", columns, 1, 2)
+    content = printing.figure_content(figure.to_json())
+    width = round(WIDTHS_MM[columns] * PIXELS_PER_MM)
+    for part, field in _labels(content):
+        old = _editable(part[field])
+        if labels and labels.get(old, old) != old:
+            part[field] = _marked(labels[old])
+    if height_mm is None:
+        height_mm = _fitting_height(content, width, title)
+    require_number("height_mm", height_mm, *HEIGHTS_MM)
+    return printing.on_paper(content, width, round(height_mm * PIXELS_PER_MM), _TYPE, _marked(title))
+
+
+def fitting_columns(figure: go.Figure) -> int:
+    """One, unless its panels, ticks or cells need two."""
+    content = printing.figure_content(figure.to_json())
+    return 1 if printing.crowding(content, WIDTHS_MM[1] * PIXELS_PER_MM, _TYPE) <= 1 else 2
+
+
+def figure_labels(figure: go.Figure) -> list[str]:
+    """The texts that ``journal_figure`` can replace."""
+    content = printing.figure_content(figure.to_json())
+    return list(dict.fromkeys(_editable(part[field]) for part, field in _labels(content)))
+
+
+def _labels(content: Part) -> Iterator[tuple[Part, str]]:
+    titles = (part for name, part in printing.parts([content["layout"], *content["data"]]) if name == "title")
+    yield from ((title, "text") for title in titles if title.get("text"))
+    yield from ((trace, "name") for trace in printing.legend_entries(content) if trace.get("name"))
+
+
+def _marked(text: str) -> str:
+    return re.sub(
+        r"([_^])\{([^{}]*)\}", lambda m: f"<{_SCRIPTS[m[1]]}>{m[2]}</{_SCRIPTS[m[1]]}>", plain(text)
+    )
+
+
+def _editable(markup: str) -> str:
+    for sign, tag in _SCRIPTS.items():
+        markup = re.sub(f"<{tag}>(.*?)</{tag}>", sign + r"{\1}", markup)
+    return printing.unmarked(markup)
+
+
+def _fitting_height(content: Part, width: int, title: str) -> int:
+    upright = printing.axes(content, "y")
+    panels = len({tuple(axis.get("domain", (0, 1))) for axis in upright.values()})
+    rows = max(len(printing.tick_labels(content, name)) for name in upright)
+    on_screen = content["layout"].get("height", SCREEN_HEIGHT) * _TYPE / SCREEN_TYPE
+    if any("scaleanchor" in axis for axis in upright.values()):
+        height = min(0.95 * width, 1.25 * on_screen)
+    elif rows > 40:
+        height = width
+    else:
+        height = max(min(0.75 * width, on_screen), rows * 1.5 * _TYPE + 5 * _TYPE, panels * 11 * _TYPE)
+    height += printing.legend_height(content, width, _TYPE) + (2 * _TYPE if title else 0)
+    return min(max(round(height / PIXELS_PER_MM), HEIGHTS_MM[0]), HEIGHTS_MM[1])
