@@ -51,21 +51,22 @@ if (!window.tcReport) {
     if (!isComposing) box.saving = setTimeout(() => commit(box), PAUSE_MS);
   });
 
-  // A link or a download would overtake the edit that its own click ends, so it waits for the server.
+  // A click would overtake the edit that it ends, or be swallowed by that edit's rerun, so it waits.
   const click = async (event) => {
+    if (!event.isTrusted) return;
     const { target } = event;
     if (target.closest(".st-key-present button")) {
       starting = target.closest("button");
       show(0);
     }
     if (target.dataset?.step) show(slide + Number(target.dataset.step));
-    const leaving = target.closest("a, [data-testid='stDownloadButton'] button");
-    if (!leaving || !event.isTrusted || !isUnsaved()) return;
+    const control = target.closest("a, button, label:has(input)");
+    if (!control || !isUnsaved()) return;
     event.preventDefault();
     event.stopPropagation();
     const deadline = Date.now() + PATIENCE_MS;
     while (isUnsaved() && Date.now() < deadline) await new Promise((resume) => setTimeout(resume, 30));
-    if (!isUnsaved() || confirm("Your last edit has not reached the server. Go on without it?")) leaving.click();
+    if (!isUnsaved() || confirm("Your last edit has not reached the server. Go on without it?")) control.click();
   };
   window.addEventListener("click", click, true);
   window.addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());

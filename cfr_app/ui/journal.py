@@ -61,7 +61,9 @@ def _dialog(figure: Figure, stem: str, key: str) -> None:
             more = st.expander("More labels") if len(texts) > _OPEN_LABELS else first
             for position, text in enumerate(texts):
                 box = first if position < _OPEN_LABELS else more
-                labels[text] = box.text_input(literal(text), text, help=_SCRIPTS, **kept(f"label-{text}"))
+                labels[text] = box.text_input(
+                    f"Label {position + 1}", text, help=_SCRIPTS, **kept(f"label-{text}")
+                )
         printed = journal_figure(figure, columns, height_mm=height, title=title, labels=labels)
         with st.container(width=round(WIDTHS_MM[2] * PIXELS_PER_MM)):
             _downloads(printed, stem)

@@ -89,7 +89,7 @@ def test_a_figure_for_a_journal_needs_no_browser_on_the_server(browser, tmp_path
         assert caption["y"] + caption["height"] <= toolbar["y"]
         assert toolbar["y"] + toolbar["height"] <= plot.bounding_box()["y"] + 1
 
-        box(visitor.click("For a journal").page, "Tc (K)").fill("T_{c} <K>")
+        box(visitor.click("For a journal").page, "Label 1").fill("T_{c} <K>")
         page.keyboard.press("Enter")
         svg = visitor.settle().download("Vector SVG").decode()
         assert 'width="86.0mm"' in svg
