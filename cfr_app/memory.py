@@ -1,5 +1,6 @@
 """Values kept in memory for all visitors, within a number of bytes."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -7,11 +8,14 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
+import pyarrow
 
 from cfr_core.parallel.memory import memory_limit
 
@@ -19,6 +23,7 @@ T = TypeVar("T")
 
 _SAMPLE = 200
 _IDLE_SECONDS = 3600
+_LARGE_BYTES = 2**25
 _MISSING = object()
 
 
@@ -41,6 +46,13 @@ def bytes_held(value: Any) -> int:
     return int(total)
 
 
+def _return_freed_memory() -> None:
+    """Every redraw has a thread of its own, and the allocators keep what each thread has freed."""
+    pyarrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 @dataclass
 class _Entry:
     value: Any = _MISSING
@@ -60,6 +72,8 @@ class Pool:
         self.budget = budget
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._lock = threading.Lock()
+        # A dropped value that an open page still holds costs nothing to hand out again.
+        self._still_alive: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         """The value under this key. Of several threads that miss it together, one computes it."""
@@ -69,17 +83,23 @@ class Pool:
             self._entries.move_to_end(key)
         with entry.computing:
             if entry.value is _MISSING:
-                entry.value = compute()
+                alive = self._still_alive.get(key)
+                entry.value = compute() if alive is None else alive
                 with self._lock:
+                    with suppress(TypeError):  # not every type can be held weakly
+                        self._still_alive[key] = entry.value
                     entry.used_at = time.monotonic()
                     self._entries[key] = entry
                     self._entries.move_to_end(key)
                     self._trim()
+                if entry.size > _LARGE_BYTES:
+                    _return_freed_memory()
             return entry.value
 
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
+            self._still_alive.clear()
 
     def _trim(self) -> None:
         now = time.monotonic()

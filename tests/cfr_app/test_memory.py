@@ -71,3 +71,9 @@ def test_a_value_above_the_budget_survives_small_ones_and_is_computed_once():
     pool.get("small", list)
     pool.get("large", large)
     assert len(calls) == 1
+
+
+def test_a_dropped_value_that_is_still_in_use_is_not_computed_twice():
+    pool = Pool(1)
+    in_use = [pool.get(key, lambda: np.ones(1000)) for key in range(3)]
+    assert pool.get(0, list) is in_use[0]
