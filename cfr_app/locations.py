@@ -1,6 +1,7 @@
 """Where the app's own files are, and where it keeps visitors' work."""
 
 import os
+from hashlib import sha256
 from pathlib import Path
 
 import platformdirs
@@ -14,3 +15,11 @@ EXAMPLES = ASSETS / "examples"
 
 def home_folder() -> Path:
     return Path(os.environ.get("TC_EXPLORER_HOME") or platformdirs.user_data_path("tc-explorer", False))
+
+
+def source_digest() -> str:
+    """Changes with any line of the two libraries."""
+    sources = [
+        path for name in ("cfr_core", "screening") for path in sorted((PACKAGE_PARENT / name).rglob("*.py"))
+    ]
+    return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

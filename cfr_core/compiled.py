@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from filelock import FileLock
 from numba.core import caching
 
+from cfr_core.files import kernel_folder
+
+_ALWAYS: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True}
 _OWN_PACKAGES = ("cfr_core.", "screening.")
 
 
@@ -21,7 +23,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """``numba.njit`` with the cache in the user's cache folder, unless NUMBA_CACHE_DIR names another."""
 
     def compile_lazily(function: Callable[..., Any]) -> Any:
-        compiled: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+        compiled: Any = numba.njit(**(_ALWAYS | options))(function)
         compiled._cache = _ForgivingCache(function)
         return compiled
 
@@ -53,8 +55,7 @@ class _Place(caching._CacheLocator):
         return cls(function)
 
     def get_cache_path(self) -> str:
-        config: Any = numba.config
-        return config.CACHE_DIR or str(platformdirs.user_cache_path("tc-explorer", False) / "kernels")
+        return str(kernel_folder())
 
     def get_source_stamp(self) -> str:
         return _fingerprint(self._module)
@@ -67,7 +68,7 @@ class _ForgivingCache(caching.FunctionCache):
     """Whatever is wrong with the folder or a file in it, the kernel is just compiled again."""
 
     class _impl_class(caching.CompileResultCacheImpl):
-        _locator_classes = (_Place,)
+        _locator_classes: Any = (_Place,)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

@@ -1,5 +1,6 @@
-"""Writing files whole or not at all, on any system."""
+"""Writing files whole or not at all, on any system. This module loads no numerical library."""
 
+import os
 import time
 import uuid
 from collections.abc import Callable
@@ -7,12 +8,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+import platformdirs
+
 from cfr_core.errors import StorageError
 
 T = TypeVar("T")
 
 DRAFT_SUFFIX = ".draft"
 _PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.5)
+
+
+def kernel_folder() -> Path:
+    """Where compiled kernels are cached."""
+    return Path(
+        os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("tc-explorer", False) / "kernels"
+    )
 
 
 def patiently(action: Callable[..., T], *arguments: Any) -> T:

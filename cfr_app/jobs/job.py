@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 from filelock import BaseFileLock, FileLock, Timeout
 
-from cfr_app.locations import PACKAGE_PARENT
+from cfr_app.processes import start_module
 from cfr_app.workspace.store import Store
 from cfr_core.errors import StorageError
 from cfr_core.files import make_private_folder, patiently
@@ -98,15 +98,9 @@ class Job:
                 (self.folder / stale).unlink(missing_ok=True)
             self.write_note("running", "")
             (lock := self._worker_lock()).acquire()
-            search_path = os.pathsep.join(filter(None, [str(PACKAGE_PARENT), os.environ.get("PYTHONPATH")]))
-            arguments = [str(self.store.folder), self.slot, str(os.getpid())]
             try:
-                worker = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "cfr_app.jobs.worker", *arguments],
-                    stdin=subprocess.DEVNULL,
-                    env={**os.environ, "PYTHONPATH": search_path},
-                    # Not a new session: Linux would then give it a full share of the CPU.
-                    process_group=0,
+                worker = start_module(
+                    "cfr_app.jobs.worker", str(self.store.folder), self.slot, str(os.getpid())
                 )
             except OSError:
                 lock.release()

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from cfr_app.locations import PACKAGE_PARENT, home_folder
+from cfr_app.locations import home_folder, source_digest
 from cfr_app.workspace.store import Store
-from cfr_core.storage import digest
 
 
 def cache_limit() -> int:
@@ -16,10 +15,7 @@ def cache_limit() -> int:
 
 def pieces_folder(store: Store) -> Path:
     """Named after the libraries' source, so that pieces computed by other code are never reused."""
-    sources = [
-        path for name in ("cfr_core", "screening") for path in sorted((PACKAGE_PARENT / name).rglob("*.py"))
-    ]
-    return store.pieces / digest([path.read_bytes() for path in sources])[:12]
+    return store.pieces / source_digest()
 
 
 def _sizes(paths: Iterable[Path]) -> list[tuple[float, int, Path]]:

@@ -4,7 +4,6 @@ import importlib
 import sys
 import types
 
-import numba
 import pytest
 
 from cfr_core import compiled
@@ -24,7 +23,7 @@ def fresh_kernel(tmp_path, monkeypatch):
     """The kernel as a new process would have it."""
     (tmp_path / "a_kernel.py").write_text(SOURCE)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
 
     def load(step=1):
         monkeypatch.setitem(sys.modules, "settings_of_a_kernel", types.SimpleNamespace(STEP=step))
