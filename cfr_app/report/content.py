@@ -58,7 +58,7 @@ def new_id() -> str:
 
 def stored_figure(figure_json: str) -> dict[str, Any]:
     """A figure's content, less what could fetch an address: a workspace may come from anyone."""
-    from cfr_core.figures.printing import figure_content
+    from cfr_core.figures.export.content import figure_content
 
     content = figure_content(figure_json)
     content["layout"].pop("images", None)

@@ -18,7 +18,6 @@ from cfr_core.storage import digest
 # Lengths are in inches on a 16:9 slide, and type sizes in points.
 _WIDTH, _HEIGHT, _MARGIN, _GAP = 13.333, 7.5, 0.6, 0.1
 _BODY_WIDTH, _TOP, _BOTTOM = _WIDTH - 2 * _MARGIN, 0.4, _HEIGHT - 0.25
-_FIGURE_PIXELS, _FIGURE_TYPE = (1270, 520), 20
 _LETTER, _BOLD_LETTER, _LINE = 0.56, 0.63, 1.2  # in type sizes; wide enough for any stand-in for Arial
 _INK, _MUTED, _STRIPE = "1C2733", "46525F", "F2F5F8"
 _TITLE_ONLY_LAYOUT, _OUTLINE_ITEMS = 5, 10
@@ -30,9 +29,9 @@ def pictures_job(figures: list[str], runner: Runner) -> dict[str, bytes]:
 
 def figure_pictures(figures: list[str]) -> dict[str, bytes]:
     """The slow part of a deck, which no edit of its text outdates: PNGs by the digest of a figure's JSON."""
-    from cfr_core.figures.printing import on_paper
+    from cfr_core.figures.export.sheet import slide_figure
 
-    printed = [on_paper(stored_figure(figure), *_FIGURE_PIXELS, _FIGURE_TYPE) for figure in figures]
+    printed = [slide_figure(stored_figure(figure)) for figure in figures]
     return dict(zip(map(digest, figures), images(printed, "png", 2), strict=True))
 
 

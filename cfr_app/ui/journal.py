@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 
 from cfr_app.report.images import NEEDS_BROWSER, has_browser, images
 from cfr_app.ui.text import literal
-from cfr_core.figures.journal import (
+from cfr_core.figures.export.journal import (
     HEIGHTS_MM,
     PIXELS_PER_MM,
     WIDTHS_MM,

@@ -39,7 +39,17 @@ def with_numbers(figure: go.Figure, table: Columns | Callable[[], Columns]) -> g
 
 
 def figure_numbers(figure: go.Figure) -> pd.DataFrame:
-    """The table that the figure's function attached."""
+    """The numbers that a figure shows, in named columns with units.
+
+    Parameters
+    ----------
+    figure
+        As a figure function of this package returned it.
+
+    Examples
+    --------
+    >>> figure_numbers(parity(measured, predicted)).to_csv("parity.csv", index=False)
+    """
     if not hasattr(figure, "_numbers"):
         return _from_traces(figure)
     table = figure._numbers

@@ -10,7 +10,7 @@ from cfr_app.report.content import Entry, Report, stored_figure
 from cfr_app.report.web_page import slide_table_html
 from cfr_app.ui.display import draw
 from cfr_app.ui.text import literal
-from cfr_core.figures.printing import without_webgl
+from cfr_core.figures.export.content import without_webgl
 
 _PRESENTING = "report.presenting"
 _WEBGL_FIGURES = 6  # a browser keeps 16 WebGL contexts, and a figure takes two

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 import plotly.graph_objects as go
 
 from cfr_core.checks import require_number, require_whole
-from cfr_core.figures import printing
-from cfr_core.figures.printing import Part
-from cfr_core.figures.style import SCREEN_HEIGHT, SCREEN_TYPE, plain
+from cfr_core.figures.export.content import Part, figure_content, legend_entries, parts, unmarked
+from cfr_core.figures.export.sheet import Sheet
+from cfr_core.figures.style import plain
 
 WIDTHS_MM = {1: 86, 2: 178}
 HEIGHTS_MM = (30, 240)
@@ -49,34 +49,37 @@ def journal_figure(
     """
     columns = fitting_columns(figure) if columns is None else columns
     require_whole("columns", columns, 1, 2)
-    content = printing.figure_content(figure.to_json())
-    width = round(WIDTHS_MM[columns] * PIXELS_PER_MM)
+    content = figure_content(figure.to_json())
     for part, field in _labels(content):
         old = _editable(part[field])
         if labels and labels.get(old, old) != old:
             part[field] = _marked(labels[old])
+    sheet = _sheet(content, columns, title)
     if height_mm is None:
-        height_mm = _fitting_height(content, width, title)
+        height_mm = min(max(round(sheet.fitting_height() / PIXELS_PER_MM), HEIGHTS_MM[0]), HEIGHTS_MM[1])
     require_number("height_mm", height_mm, *HEIGHTS_MM)
-    return printing.on_paper(content, width, round(height_mm * PIXELS_PER_MM), _TYPE, _marked(title))
+    return sheet.figure(round(height_mm * PIXELS_PER_MM))
 
 
 def fitting_columns(figure: go.Figure) -> int:
     """One, unless its panels, ticks or cells need two."""
-    content = printing.figure_content(figure.to_json())
-    return 1 if printing.crowding(content, WIDTHS_MM[1] * PIXELS_PER_MM, _TYPE) <= 1 else 2
+    return 2 if _sheet(figure_content(figure.to_json()), 1).is_crowded() else 1
 
 
 def figure_labels(figure: go.Figure) -> list[str]:
     """The texts that ``journal_figure`` can replace."""
-    content = printing.figure_content(figure.to_json())
+    content = figure_content(figure.to_json())
     return list(dict.fromkeys(_editable(part[field]) for part, field in _labels(content)))
 
 
+def _sheet(content: Part, columns: int, title: str = "") -> Sheet:
+    return Sheet(content, round(WIDTHS_MM[columns] * PIXELS_PER_MM), _TYPE, _marked(title))
+
+
 def _labels(content: Part) -> Iterator[tuple[Part, str]]:
-    titles = (part for name, part in printing.parts([content["layout"], *content["data"]]) if name == "title")
+    titles = (part for name, part in parts([content["layout"], *content["data"]]) if name == "title")
     yield from ((title, "text") for title in titles if title.get("text"))
-    yield from ((trace, "name") for trace in printing.legend_entries(content) if trace.get("name"))
+    yield from ((trace, "name") for trace in legend_entries(content) if trace.get("name"))
 
 
 def _marked(text: str) -> str:
@@ -88,19 +91,4 @@ def _marked(text: str) -> str:
 def _editable(markup: str) -> str:
     for sign, tag in _SCRIPTS.items():
         markup = re.sub(f"<{tag}>(.*?)</{tag}>", sign + r"{\1}", markup)
-    return printing.unmarked(markup)
-
-
-def _fitting_height(content: Part, width: int, title: str) -> int:
-    upright = printing.axes(content, "y")
-    panels = len({tuple(axis.get("domain", (0, 1))) for axis in upright.values()})
-    rows = max(len(printing.tick_labels(content, name)) for name in upright)
-    on_screen = content["layout"].get("height", SCREEN_HEIGHT) * _TYPE / SCREEN_TYPE
-    if any("scaleanchor" in axis for axis in upright.values()):
-        height = min(0.95 * width, 1.25 * on_screen)
-    elif rows > 40:
-        height = width
-    else:
-        height = max(min(0.75 * width, on_screen), rows * 1.5 * _TYPE + 5 * _TYPE, panels * 11 * _TYPE)
-    height += printing.legend_height(content, width, _TYPE) + (2 * _TYPE if title else 0)
-    return min(max(round(height / PIXELS_PER_MM), HEIGHTS_MM[0]), HEIGHTS_MM[1])
+    return unmarked(markup)

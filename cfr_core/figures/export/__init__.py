@@ -1,0 +1,1 @@
+"""Any figure laid out for a journal or a slide."""
