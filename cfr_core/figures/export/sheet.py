@@ -98,6 +98,8 @@ class Sheet:
         layout |= {
             "template": _template(size / SCREEN_TYPE),
             "font": {"family": "Arial, Helvetica, sans-serif", "size": size, "color": "black"},
+            "paper_bgcolor": "white",
+            "plot_bgcolor": "white",
             "width": self.width,
             "height": height,
             "margin": {"l": 2, "b": 2, "r": round(self._overhang()), "t": round(above + 0.3 * size)},
