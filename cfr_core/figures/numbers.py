@@ -4,7 +4,7 @@ import base64
 import html
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ _PER_POINT = (
 )
 
 
-Columns = pd.DataFrame | Mapping[str, Any]
+Columns: TypeAlias = pd.DataFrame | Mapping[str, Any]
 
 
 def with_numbers(figure: go.Figure, table: Columns | Callable[[], Columns]) -> go.Figure:

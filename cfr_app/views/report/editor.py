@@ -113,8 +113,8 @@ def _edit_entry(entry: Entry, position: int, count: int) -> None:
                     key=f"{label}-{entry.id}",
                     icon=f":material/{icon}:",
                     disabled=not 0 <= position + step < count,
-                    on_click=change_report,
-                    args=(lambda report, step=step: report.moved(entry.id, step),),
+                    on_click=_move,
+                    args=(entry.id, step),
                 )
             if st.button("Remove", key=f"Remove-{entry.id}", icon=":material/delete:"):
                 st.session_state.setdefault(_REMOVED, []).append((position, entry))
@@ -122,6 +122,10 @@ def _edit_entry(entry: Entry, position: int, count: int) -> None:
                 st.rerun()
             if entry.figure_json:
                 journal_button(entry.figure(), file_stem(entry.title), entry.id)
+
+
+def _move(entry_id: str, step: int) -> None:
+    change_report(lambda report: report.moved(entry_id, step))
 
 
 def _offer_undo(is_here: bool) -> None:
