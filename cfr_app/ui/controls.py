@@ -4,12 +4,13 @@ Each takes a key (``"fit.depth"``), a label and a tooltip; other keywords go to 
 value that no longer fits, such as a column of another table, gives way to the default.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from cfr_app.ui.visitor import visitor_store
+from cfr_app.workspace.store import CHOICES
 
 T = TypeVar("T")
 Options = Sequence[T] | Mapping[T, str]
@@ -144,6 +145,11 @@ def text(key: str, label: str, default: str = "", *, help: str, lines: bool = Fa
 
 def new_upload(key: str, label: str, *, help: str, **keywords: Any) -> tuple[str, bytes] | None:
     """``(name, content)`` once, just after a file is dropped. Keep it in the store if it should last."""
+    return next(iter(new_uploads(key, label, help=help, **keywords)), None)
+
+
+def new_uploads(key: str, label: str, *, help: str, **keywords: Any) -> list[tuple[str, bytes]]:
+    """As ``new_upload``, for a box with ``accept_multiple_files``."""
     state = st.session_state
     counts, arrived = state.setdefault("_uploads", {}), state.setdefault("_arrived", {})
     box = f"{key}.{counts.get(key, 0)}"
@@ -151,9 +157,18 @@ def new_upload(key: str, label: str, *, help: str, **keywords: Any) -> tuple[str
     def take() -> None:
         # This runs before the page, which then draws an empty box under a fresh key: the file is
         # handled once, its memory is freed, and the next one is dropped on a box that still exists.
-        if (file := state[box]) is not None:
-            arrived[key] = file.name, file.getvalue()
+        if files := state[box]:
+            files = files if isinstance(files, list) else [files]
+            arrived[key] = [(file.name, file.getvalue()) for file in files]
             counts[key] = counts.get(key, 0) + 1
 
     st.file_uploader(label, key=box, on_change=take, help=help, **keywords)
-    return arrived.pop(key, None)
+    return arrived.pop(key, [])
+
+
+def copy_choices(old_prefix: str, new_prefix: str, except_for: Collection[str] = ()) -> None:
+    """Carry the choices under one prefix over to another, unless that has its own already."""
+    choices = visitor_store().get(CHOICES, {})
+    if not any(key.startswith(new_prefix) for key in choices):
+        ends = (key.removeprefix(old_prefix) for key in choices if key.startswith(old_prefix))
+        choose({new_prefix + end: choices[old_prefix + end] for end in ends if end not in except_for})

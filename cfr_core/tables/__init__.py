@@ -1,6 +1,6 @@
 """Reading the tables that people really save, without ever guessing a number."""
 
-from cfr_core.tables.files import sheet_names
+from cfr_core.tables.binary import sheet_names
 from cfr_core.tables.numbers import NumberColumn
 from cfr_core.tables.roles import Roles, guess_roles
 from cfr_core.tables.spreadsheet import to_csv

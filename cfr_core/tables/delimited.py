@@ -31,6 +31,12 @@ _ENCODINGS = [
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 200
 _MARKDOWN_RULE = re.compile(r"^(?:```\w*|\|[-:| ]*)(?=\r?$)", re.MULTILINE)
+# The sections of a Quantum Design PPMS or MPMS file.
+_INSTRUMENT = re.compile(r"^\W?\[Header\].*[\r\n]\W?\[Data\]", re.DOTALL)
+ONE_MEASUREMENT = (
+    "This looks like one measurement, not a table of compounds. Read Tc from it, and list each sample "
+    "in a row, with its formula and Tc."
+)
 _FILLED_LINE = re.compile(r"[^\s,;][^\n]*")
 # A bracketed unit stays with the name before it: "Tc (K)" is one cell.
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^\s)\]]*[)\]](?=\s|$))?)')
@@ -46,6 +52,8 @@ def decode(data: bytes) -> str:
 
 def text_rows(text: str) -> Iterator[Row]:
     """Yield ``(line number, cells)``, skipping comment lines."""
+    if _INSTRUMENT.search(text[:20_000]):
+        raise TableError(ONE_MEASUREMENT)
     if "```" in text or "|-" in text or "| -" in text or "|:" in text:
         text = _MARKDOWN_RULE.sub("", text)
     if text.count("\n") > MAX_ROWS and '"' not in text:
@@ -59,11 +67,14 @@ def text_rows(text: str) -> Iterator[Row]:
         yield from ((number, split(line)) for number, line in enumerate(stream, 1) if not _is_comment(line))
         return
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
-    start = 1
+    start, width = 1, 0
+    lines: list[str] = []
     try:
         for cells in reader:
             if reader.line_num > start:
-                _refuse_runaway_quote(cells, delimiter, start)
+                lines = lines or io.StringIO(text, newline=None).readlines()
+                _refuse_runaway_quote(lines[start - 1 : reader.line_num], delimiter, start, width)
+            width = max(width, len(cells))
             if len(cells) != 1 or not _is_comment(cells[0]):
                 yield start, cells
             start = reader.line_num + 1
@@ -75,15 +86,17 @@ def _is_comment(line: str) -> bool:
     return line.startswith("# ") and not any(mark in line for mark in _DELIMITERS)
 
 
-def _refuse_runaway_quote(cells: list[str], delimiter: str, line: int) -> None:
-    """A quoted cell may hold line breaks, but one that holds whole rows has lost its closing quote."""
-    for cell in cells:
-        later_lines = cell.split("\n")[1:]
-        rows = [part for part in later_lines if any(map(looks_numeric, part.split(delimiter)[1:]))]
-        if rows and 2 * len(rows) >= len(later_lines):
-            raise TableError(
-                f"A quotation mark on line {line} is never closed, which hides the rows after it."
-            )
+def _refuse_runaway_quote(lines: list[str], delimiter: str, start: int, width: int) -> None:
+    """A quoted cell may hold line breaks, but it ends before a separator and holds no run of whole rows."""
+    inner = [line.split(delimiter) for line in lines[1:-1]]
+    rows = [cells for cells in inner if len(cells) == width and any(map(looks_numeric, cells[1:]))]
+    try:
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        is_closed = len(rows) < max(2, len(inner) / 2)
+    except csv.Error:
+        is_closed = False
+    if not is_closed:
+        raise TableError(f"A quotation mark on line {start} is never closed, which hides the rows after it.")
 
 
 def _delimiter(sample: list[str]) -> str | None:

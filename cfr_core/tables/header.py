@@ -1,11 +1,12 @@
 """Telling the header from titles above it, and from units and data below it."""
 
 from collections import Counter
+from itertools import pairwise, zip_longest
 
 from cfr_core.errors import FormulaError, TableError
 from cfr_core.formulas import nominal_formula, parse_formula
 from cfr_core.tables.delimited import Row
-from cfr_core.tables.names import names_formula, names_target, names_tc
+from cfr_core.tables.names import names_formula, names_pressure, names_record, names_target, names_tc
 from cfr_core.tables.numbers import BLANKS, looks_numeric
 from cfr_core.tables.units import UNITS, is_unit, split_unit, standard_spelling
 
@@ -47,6 +48,11 @@ def find_header(sample: list[Row]) -> tuple[list[str], int]:
 
     header = max(above, key=likeness)
     names = rows[header]
+    for upper in (header - 1, header):
+        is_pair = upper >= 0 and upper + 1 < end and sample[upper + 1][0] == sample[upper][0] + 1
+        if is_pair and _is_two_row_header(rows[upper], rows[upper + 1]):
+            names, header = _joined(rows[upper], rows[upper + 1]), upper + 1
+            break
     names[0] = names[0].removeprefix("#").strip() or names[0]
     if len(names) < usual:
         raise TableError(
@@ -58,9 +64,42 @@ def find_header(sample: list[Row]) -> tuple[list[str], int]:
     if header + 1 < end and _is_units(rows[header + 1]):
         units = [cell.strip(" ()[]-") for cell in rows[header + 1]] + [""] * len(names)
         return [
-            f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=False)
+            f"{name} ({unit})" if unit and unit != name else name
+            for name, unit in zip(names, units, strict=False)
         ], header + 2
     return names, header + 1
+
+
+def _is_two_row_header(upper: list[str], lower: list[str]) -> bool:
+    """Headings over subheadings: one spans several, or a column is named in only one of the rows."""
+    if _is_compound(lower[0]) or any(map(looks_numeric, upper + lower)):
+        return False
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    # For each heading that reaches into the next column, what stands under it there.
+    spanned = [bottom for (top, _), (after, bottom) in pairwise(pairs[1:]) if top and after in ("", top)]
+    if _is_units(lower) and all(map(is_unit, spanned)):
+        return False
+    if not any(top and bottom not in ("", top) for top, bottom in pairs[1:]):
+        return False
+    if any(top and bottom in ("", top) for top, bottom in pairs):
+        return bool(spanned) or upper[0] == lower[0] or _names_a_role(upper) != _names_a_role(lower)
+    return bool(spanned) and not upper[0]
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """``Tc (K)`` over ``onset`` and ``zero`` as ``Tc onset (K)`` and ``Tc zero (K)``."""
+    names, heading = [], ""
+    for top, bottom in zip_longest(upper, lower, fillvalue=""):
+        stands_alone = not bottom or split_unit(bottom)[1] or names_record(bottom) or names_pressure(bottom)
+        heading = top or ("" if stands_alone else heading)
+        (name, unit), (detail, own_unit) = split_unit(heading), split_unit(bottom)
+        if bottom and is_unit(bottom):
+            detail, own_unit = "", bottom.strip("()[]-")
+        unit = own_unit or unit
+        joined = f"{name} {detail}".strip() + (f" ({unit})" if unit else "")
+        names.append(joined if heading and bottom not in ("", heading) else heading or bottom)
+        heading = heading if bottom not in ("", heading) else ""
+    return names
 
 
 def _header_of_list(rows: list[list[str]]) -> tuple[list[str], int]:

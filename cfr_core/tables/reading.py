@@ -10,8 +10,8 @@ import numpy as np
 
 from cfr_core.errors import InputError
 from cfr_core.formulas import Compositions, parse_each
+from cfr_core.formulas.parser import phase_label
 from cfr_core.tables.doubts import LOWEST_PRESSURE
-from cfr_core.tables.names import names_pressure
 from cfr_core.tables.table import Table
 from cfr_core.tables.units import UNITS, convert
 
@@ -23,7 +23,8 @@ LARGEST_VALUE = 1e18
 class Reading:
     """Every row of a table, by position. ``reasons`` holds the first reason why a row is not ``kept``.
 
-    ``parsed`` has a row for each ``readable`` formula. ``values`` has a column for each numeric one.
+    ``parsed`` and the phases' ``labels`` have a row for each ``readable`` formula. ``values`` has a column
+    for each numeric one.
     """
 
     kept: np.ndarray
@@ -31,6 +32,7 @@ class Reading:
     readable: np.ndarray
     formulas: np.ndarray | None = None
     parsed: Compositions | None = None
+    labels: np.ndarray | None = None
     reasons: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -67,15 +69,22 @@ def read_rows(
         reading.parsed, refused = parse_each(reading.formulas, nominal=nominal)
         reading.drop_each(refused)
         reading.readable = reading.kept.copy()
+        reading.labels = np.array([phase_label(text) for text in reading.formulas[reading.readable]], object)
+        if (labelled := reading.labels != "").any():
+            first = reading.formulas[reading.readable][labelled][0]
+            reading.notes.append(
+                f"A label such as {reading.labels[labelled][0]} in {first} keeps polymorphs apart, but is no "
+                f"part of the composition ({labelled.sum():,} of the rows)."
+            )
     for values, (name, unit) in zip(reading.values.T, units.items(), strict=True):
         values[:] = in_unit(table, name, unit)
         if unit and table.numbers(name).unit not in ("", unit):
             reading.notes.append(f"{name} was converted from {table.numbers(name).unit} to {unit}.")
-        is_pressure = unit == "GPa" and names_pressure(name)
+        is_pressure = unit == "GPa" and name in table.pressure_columns
         if blanks and name in blanks:
             values[table.numbers(name).blanks] = blanks[name]
         elif is_pressure:
-            _fill_ambient(reading, values, name, table.numbers(name).blanks)
+            _fill_ambient(reading, values, table, name)
         reading.drop_each(table.number_problems(name, np.isnan(values)))
         reading.drop(np.abs(values) > LARGEST_VALUE, f"{name} is beyond 1e18; rescale it.")
         if is_pressure:
@@ -95,16 +104,15 @@ def in_unit(table: Table, name: str, unit: str) -> np.ndarray:
     return convert(column.values, column.unit, unit)
 
 
-def _fill_ambient(reading: Reading, pressures: np.ndarray, name: str, blank: np.ndarray) -> None:
+def _fill_ambient(reading: Reading, pressures: np.ndarray, table: Table, name: str) -> None:
     """Tables give a pressure only where one was applied, but most hydrogen-rich solids need one."""
     if reading.parsed is None:
         return
+    blank = table.numbers(name).blanks
     rich = np.zeros(len(blank), bool)
     rich[reading.readable] = (reading.parsed.numbers[:, 0] == 1) & (reading.parsed.fractions[:, 0] > 0.5)
     reading.drop(blank & rich, f"{name} is not given for a hydrogen-rich compound. Write 0 if it is ambient.")
-    ambient = blank & ~rich & reading.readable
-    pressures[ambient] = 0
-    if ambient.any():
-        reading.notes.append(
-            f"{name} is blank in {ambient.sum():,} of the rows, and read as ambient (0 GPa)."
-        )
+    pressures[blank & ~rich] = 0
+    is_written = table.cells[name].astype("str").str.match(r"\W?0").fillna(False).to_numpy(bool)
+    if count := int(((pressures == 0) & ~is_written & reading.readable).sum()):
+        reading.notes.append(f"{name} is blank or ambient in {count:,} of the rows, and read as 0 GPa.")

@@ -3,25 +3,54 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import IntEnum
 from types import EllipsisType
 
 import numpy as np
 
+from cfr_core.descriptors import describe_feature
 from cfr_core.formulas import parse_each
-from cfr_core.tables.names import mentions_tc, names_formula, names_pressure, names_target, names_tc, words
+from cfr_core.tables import names
+from cfr_core.tables.names import all_words, words
 from cfr_core.tables.numbers import spread_sample
 from cfr_core.tables.table import Table
-from cfr_core.tables.units import UNITS
 
 _ID_NAME = re.compile(
-    r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|sample|sample n[or])$|(?:^| )id$"
+    r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|ref(?:erence)?s?|icsd|cod"
+    r"|(?:sample|batch|run|specimen|entry|serial|ref|lot|exp\w*) ?(?:n[or]|num|number|code)?)$"
 )
-_UNCERTAINTY_NAME = re.compile(r"(?:^| )(?:std|sd|err|error|width|delta|uncertainty|δ)(?: |$)")
+_ID_ENDING = re.compile(r"(?:^|[\W_])[iI][dD]$|[a-z]I[dD]$|^(?i:sample|batch|run|entry|material|mp)(?i:id)$")
+_DATE_NAME = re.compile(r"\b(?:year|yr|date|month|time ?stamp|jahr|published)\b")
+_UNCERTAINTY_NAME = re.compile(r"\b(?:std|sd|err|error|delta|uncertainty|δ|residual)\b")
+_COMPUTED_NAME = re.compile(
+    r"(?:\b|tc)(?:pred|calc|comput|theor|estim|simul|fitted|model|dft\b|ml\b|low\b|high\b)"
+)
+_MEASURED_NAME = re.compile(r"(?:\b|tc)(?:meas|exp(?:t|eriment\w*)?\b|obs|actual|true|reported)")
+_NOT_THE_SAMPLE = re.compile(
+    r"substrate|buffer|\bcap|dopant|precursor|crucible|flux|electrode|parent|nearest"
+)
+_COMPARED_ROWS = 2000
+
+
+class Kind(IntEnum):
+    """What a numeric column holds. The target is of the highest kind that the table has."""
+
+    ID = 0
+    DATE = 1
+    UNCERTAINTY = 2
+    PRESSURE = 3
+    FLAG = 4
+    COMPOSITION = 5
+    PROCESS = 6
+    CONDITION = 7
+    QUANTITY = 8
+    TARGET = 9
+    TC = 10
 
 
 @dataclass(frozen=True)
 class Roles:
-    """``features`` are the numeric columns to use by default."""
+    """``features`` are the numeric columns to use by default: beside formulas, the measuring conditions."""
 
     formula: str | None
     target: str | None
@@ -32,85 +61,153 @@ class Roles:
 def guess_roles(table: Table, target: str | None = None, formula: str | EllipsisType | None = ...) -> Roles:
     """Guess every role, or the others around a chosen ``target`` or ``formula`` (None for no formulas)."""
     formula = _guess_formula(table) if formula is ... else formula
-    numeric = table.numeric_columns
-    measured = [name for name in numeric if not _is_identifier(table, name)] or numeric
-    # Among a column per element, P is phosphorus.
-    has_elements = {"O", "Si", "P"} <= set(numeric)
-    pressures = [name for name in measured if names_pressure(name) and not (has_elements and name == "P")]
-    pressures += [
-        name for name in measured if formula and _base_unit(table, name) == "GPa" and words(name) == ""
-    ]
-    target = target or _guess_target([name for name in measured if name not in pressures] or measured, table)
-    pressure = next((name for name in pressures if name != target), None)
-    others = [name for name in numeric if name != target]
-    # A mostly empty column would take most rows out with it.
+    kinds = {name: _kind(table, name) for name in table.numeric_columns}
+    target = target or _guess_target(kinds)
+    others = [name for name in kinds if name != target]
+    pressure = next((name for name in others if kinds[name] == Kind.PRESSURE), None)
+    if formula:
+        # A blank pressure is ambient. Any other gap takes its row out, so few are allowed.
+        conditions = [
+            name
+            for name in others
+            if name == pressure
+            or (kinds[name] == Kind.CONDITION and _filled_share(table, name) >= 0.75 and _varies(table, name))
+        ]
+        return Roles(formula, target, pressure, tuple(conditions))
+    copies = copies_of(table, target) if target else []
     features = [
         name
         for name in others
-        if name in measured
-        and 2 * len(table.numbers(name).problems) < len(table.cells)
-        and not (target and _copies_target(table, name, target))
+        if kinds[name] > Kind.ID and _filled_share(table, name) > 0.5 and name not in copies
     ]
-    if formula:
-        return Roles(formula, target, pressure, (pressure,) if pressure and pressure in features else ())
     return Roles(None, target, pressure, tuple(features or others))
 
 
 def skipped_conditions(table: Table, used: Collection[str]) -> list[str]:
-    """The columns outside ``used`` that look like conditions of the measurement."""
-    return [name for name in table.numeric_columns if name not in used and names_pressure(name)]
+    """The columns outside ``used`` that look like conditions of the measurement or of the synthesis."""
+    return [
+        name
+        for name in table.numeric_columns
+        if name not in used
+        and (name in table.pressure_columns or names.names_condition(name) or names.names_process(name))
+        and _varies(table, name)
+    ]
 
 
-def _base_unit(table: Table, name: str) -> str:
-    unit = table.numbers(name).unit
-    return UNITS[unit].base if unit in UNITS else ""
+def copies_of(table: Table, target: str) -> list[str]:
+    """The columns that give the target away: another Tc, or the target rounded, scaled or logged."""
+    return [name for name in table.numeric_columns if name != target and _is_copy(table, name, target)]
+
+
+def _filled_share(table: Table, name: str) -> float:
+    return 1 - len(table.numbers(name).problems) / len(table.cells)
+
+
+def _varies(table: Table, name: str) -> bool:
+    values = table.numbers(name).values
+    return bool(np.any(values != values[0]) and not np.isnan(values).all())
 
 
 def _guess_formula(table: Table) -> str | None:
     scores = {}
-    for name in table.cells.columns.difference(table.numeric_columns, sort=False):
+    for name in table.text_columns:
         cells = spread_sample(table.cells[name], 200)
         compositions, _ = parse_each(cells, nominal=True)
         readable = len(compositions) / max(len(cells), 1)
-        is_named = names_formula(name)
+        is_named = names.names_formula(name)
         # Labels such as "B", "No" or "S1" parse too, so an unnamed column must hold compounds.
         has_compounds = compositions.numbers.shape[1] > 1 or len(set(compositions.systems)) > 4
         if (is_named and readable > 0.1) or (readable >= 0.5 and has_compounds) or words(name) == "formula":
-            scores[name] = readable + 0.5 * is_named
+            variety = len(set(cells)) / max(len(cells), 1)
+            is_other = bool(_NOT_THE_SAMPLE.search(words(name)))
+            scores[name] = readable + 0.5 * is_named + 0.1 * round(variety, 1) - 2 * is_other
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _guess_target(candidates: list[str], table: Table) -> str | None:
-    def rank(name: str) -> tuple[bool, ...]:
-        said = words(name)
+def _kind(table: Table, name: str) -> Kind:
+    said, values = words(name), table.numbers(name).values
+    if name in table.elements.symbols or describe_feature(name).label != name:
+        return Kind.COMPOSITION
+    if _UNCERTAINTY_NAME.search(said) or (names.mentions_tc(name) and "width" in said):
+        return Kind.UNCERTAINTY
+    if names.names_tc(name):
+        return Kind.TC
+    if names.names_target(name) and not (said == "y" and "z" in map(words, table.numeric_columns)):
+        return Kind.TARGET
+    if name in table.pressure_columns:
+        return Kind.PRESSURE
+    if names.names_condition(name) or names.names_process(name):
+        return Kind.CONDITION if names.names_condition(name) else Kind.PROCESS
+    if _is_identifier(table, name):
+        return Kind.ID
+    known = values[~np.isnan(values)]
+    is_years = not table.numbers(name).unit and np.all((known % 1 == 0) & (known >= 1900) & (known < 2040))
+    if _DATE_NAME.search(said) or (len(known) and is_years):
+        return Kind.DATE
+    return Kind.FLAG if np.all((known == 0) | (known == 1)) else Kind.QUANTITY
+
+
+def _guess_target(kinds: dict[str, Kind]) -> str | None:
+    def rank(entry: tuple[int, str]) -> tuple[int, ...]:
+        position, name = entry
+        said = all_words(name)
         return (
-            not _UNCERTAINTY_NAME.search(said),
-            said in ("tc", "t c", "critical temp", "critical temperature"),
-            names_tc(name),
-            names_target(name) and not (said == "y" and "z" in map(words, candidates)),
-            name == candidates[-1] and _base_unit(table, name) == "K",
-            name == candidates[-1] and not names_tc(name),
+            kinds[name],
+            not _COMPUTED_NAME.search(said),
+            bool(_MEASURED_NAME.search(said)),
+            not names.names_derived(name),
+            words(name) in ("tc", "t c", "critical temp", "critical temperature"),
+            # Of several Tc columns the first is the main one; other tables end in their result.
+            -position if kinds[name] >= Kind.TARGET else position,
         )
 
-    return max(candidates, key=rank, default=None)
+    return max(enumerate(kinds), key=rank, default=(0, None))[1]
 
 
 def _is_identifier(table: Table, name: str) -> bool:
-    if names_tc(name) or names_target(name):
-        return False
     values = table.numbers(name).values
     whole = bool(np.all(np.nan_to_num(values) % 1 == 0))
     counts_rows = len(values) > 3 and values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
     unnamed_first = name == "column 1" and "column 2" not in table.cells
-    return counts_rows or (whole and (unnamed_first or bool(_ID_NAME.search(words(name)))))
+    is_named = bool(_ID_NAME.search(words(name)))
+    return counts_rows or bool(_ID_ENDING.search(name)) or (whole and (unnamed_first or is_named))
 
 
-def _copies_target(table: Table, name: str, target: str) -> bool:
-    """The target in other units, or under a related name (log Tc, Tc onset)."""
-    pair = np.array([table.numbers(name).values, table.numbers(target).values])
-    pair = pair[:, np.isfinite(pair).all(axis=0)]
-    if pair.shape[1] < 4 or not np.ptp(pair, axis=1).all():
+def _is_copy(table: Table, name: str, target: str) -> bool:
+    if name in table.elements.symbols:
         return False
-    related = (mentions_tc(name) and mentions_tc(target)) or words(target) in words(name).split()
-    scaled = pair / np.abs(pair).max(axis=1, keepdims=True)
-    return bool(abs(np.corrcoef(scaled)[0, 1]) > (0.7 if related else 0.99999))
+    if names.names_tc(name) and names.names_tc(target):
+        return True
+    step = max(1, len(table.cells) // _COMPARED_ROWS)
+    pair = np.array([table.numbers(name).values[::step], table.numbers(target).values[::step]])
+    own, aim = pair[:, np.isfinite(pair).all(axis=0)]
+    if len(own) < 4 or not (np.ptp(own) and np.ptp(aim)):
+        return False
+    stem = {word for word in words(target).split() if not _MEASURED_NAME.match(word)}
+    is_related = (names.mentions_tc(name) and names.mentions_tc(target)) or set() < stem <= set(
+        all_words(name).split()
+    )
+    with np.errstate(all="ignore"):
+        if abs(_correlation(own, aim)) < 0.2:
+            return False
+        forms = [(own, form) for form in (aim, np.log(aim), np.log10(aim), np.log1p(aim), np.sqrt(aim))]
+        return any(
+            abs(_correlation(one, other)) > (0.7 if is_related else 0.99999) or _is_rounded(one, other)
+            for one, other in [*forms, (aim, own), (aim, np.log(own)), (aim, np.log10(own))]
+        )
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    return float(np.corrcoef(one / np.abs(one).max(), other / np.abs(other).max())[0, 1])
+
+
+def _is_rounded(rounded: np.ndarray, exact: np.ndarray) -> bool:
+    """Whether ``rounded`` is ``exact``, times a power of ten, to fewer digits."""
+    steps = np.diff(np.unique(rounded))
+    exact = exact * 10 ** np.round(np.log10(np.abs(rounded).sum() / np.abs(exact).sum()))
+    grids = [
+        grid
+        for grid in (100, 10, 5, 1, 0.5, 0.1, 0.01, 1e-3)
+        if np.allclose(rounded / grid, np.round(rounded / grid), 0, 1e-6)
+    ]
+    return bool(grids and len(steps) > 1 and np.all(np.abs(rounded - exact) <= 0.5001 * grids[0]))

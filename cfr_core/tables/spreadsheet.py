@@ -2,15 +2,18 @@
 
 import pandas as pd
 
-_FORMULA_START = r"^(?=\s*[=+\-@]|[\t\r])(?![-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?$)"
+# A spreadsheet set to semicolons or tabs splits a cell there, and then ignores the quotes around line breaks.
+_CELL_START = r"(^|[;\t\r\n])"
+_RUNS = '[ "\u3000\u00a0]*[-=+@＝＋－＠]'
+_NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?"
 
 
 def _as_inert_text(cells: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(cells):
         return cells
-    texts = cells.astype(str).fillna("")
-    suspect = texts.str.contains(r"^\s*[=+\-@]|^[\t\r]")
-    return texts.mask(suspect, texts[suspect].astype(object).str.replace(_FORMULA_START, "'", regex=True))
+    texts = cells.astype("str").fillna("")
+    inert = texts.str.replace(f"{_CELL_START}({_RUNS})", r"\1'\2", regex=True)
+    return texts.where(texts.str.fullmatch(_NUMBER), inert.mask(inert.str.match("[\t\r]"), "'" + inert))
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:

@@ -1,5 +1,6 @@
 """A file as named columns of cells, each row with its line in the file."""
 
+import re
 import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from cfr_core.errors import TableError, TableWarning
-from cfr_core.tables.delimited import decode, text_rows
-from cfr_core.tables.files import is_parquet, is_workbook, parquet_columns, sheet_rows
-from cfr_core.tables.layout import arrange, unique_names
+from cfr_core.formulas import ATOMIC_NUMBERS
+from cfr_core.tables.binary import is_parquet, is_workbook, parquet_columns, read_sheet
+from cfr_core.tables.delimited import ONE_MEASUREMENT, decode, text_rows
+from cfr_core.tables.elements import ElementColumns
+from cfr_core.tables.layout import Misfits, arrange, unique_names
 from cfr_core.tables.limits import check_bytes
-from cfr_core.tables.names import header_unit, names_pressure, names_target, names_tc
+from cfr_core.tables.names import header_unit, names_pressure, names_signal, names_target, names_tc, words
 from cfr_core.tables.numbers import (
     BLANKS,
     EMPTY,
@@ -26,11 +29,16 @@ from cfr_core.tables.numbers import (
     spread_sample,
     with_ambient_as_number,
 )
+from cfr_core.tables.structures import is_structure, structures_as_csv
+from cfr_core.tables.units import UNITS, standard_spelling
 
 
 @dataclass(frozen=True)
 class Table:
-    """``cells`` is indexed by line; ``misfits`` gives the reason for each line that is not in it."""
+    """``cells`` is indexed by line; ``misfits`` gives the reason for each line that is not in it.
+
+    ``notes`` tell of anything else in the file that was not read.
+    """
 
     name: str
     checksum: str
@@ -38,6 +46,8 @@ class Table:
     misfits: dict[int, str] = field(default_factory=dict)
     decimal: str | None = None
     sheet: str | None = None
+    misfit_cells: dict[int, list[str]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str | None, ...]:
@@ -67,6 +77,49 @@ class Table:
         return [name for name, column in self.cells.items() if is_numeric(column) or is_sparse(name)]
 
     @cached_property
+    def elements(self) -> ElementColumns:
+        return ElementColumns(self.cells, self.numeric_columns, self.numbers)
+
+    @cached_property
+    def pressure_columns(self) -> list[str]:
+        """Among elements, P is phosphorus, and a small p without a unit is a doping level."""
+
+        def is_pressure(name: str) -> bool:
+            if name == "p" and not self.numbers(name).unit:
+                return bool(np.any(self.numbers(name).values >= 1))
+            return names_pressure(name) or name.strip("()[]") in ("GPa", "kbar")
+
+        return [
+            name for name in self.numeric_columns if is_pressure(name) and name not in self.elements.symbols
+        ]
+
+    @cached_property
+    def unit_columns(self) -> dict[str, str]:
+        """By numeric column, the text column that gives each row's unit: by name, or else the next one."""
+        found: dict[str, str] = {}
+        columns = list(self.cells.columns)
+        for name in self.text_columns:
+            said = words(name).split()
+            cells = {standard_spelling(cell) for cell in spread_sample(self.cells[name], 100)}
+            if not (
+                {"unit", "units"} & set(said) or (cells <= UNITS.keys() and cells - ATOMIC_NUMBERS.keys())
+            ):
+                continue
+            place, bases = columns.index(name), {UNITS[cell].base for cell in cells if cell in UNITS}
+            nearest = [
+                other for other in [*columns[:place][::-1], *columns[place:]] if other in self.numeric_columns
+            ]
+            named = [
+                other
+                for other in nearest
+                if words(other).split() == [w for w in said if w not in ("unit", "units")]
+            ]
+            suited = list(filter(names_tc if "K" in bases else names_pressure, nearest)) if bases else []
+            if owners := [other for other in [*named, *suited, *nearest] if other not in found]:
+                found[owners[0]] = name
+        return found
+
+    @cached_property
     def _decimal_marks(self) -> set[str]:
         texts = [self.cells[name] for name in self.numeric_columns if self.cells[name].dtype != float]
         # Whole numbers say nothing, and would crowd the few telling cells out of the sample.
@@ -79,6 +132,8 @@ class Table:
 
     def column(self, name: str) -> pd.Series:
         if name not in self.cells:
+            if name in self.elements.readings:
+                return self.elements.formulas(name)
             raise TableError(
                 f"There is no column {name}. The table has: {', '.join(self.cells.columns[:30])}."
             )
@@ -91,6 +146,10 @@ class Table:
         """The column in the unit of its header, with a reason for each cell that is not a number."""
         if name not in self._numbers:
             column = self.column(name)
+            if name in self.unit_columns:
+                column = column.astype("str").fillna("")
+                with_units = (column + " " + self.cells[self.unit_columns[name]]).str.strip()
+                column = with_units.where(column.str.contains("[0-9.)]$"), column)
             if names_pressure(name) and column.dtype != float:
                 column = with_ambient_as_number(column, header_unit(name))
             self._numbers[name] = read_numbers(column, header_unit(name), self._decimal_marks, self.decimal)
@@ -109,14 +168,11 @@ class Table:
 
     def left_out(self, reasons: dict[int, str]) -> pd.DataFrame:
         """The account of the rows at these positions, and of the misfits: line, reason and cells."""
-        rows = (
-            self.cells.iloc[list(reasons)]
-            .astype(str)
-            .reindex([*self.cells.index[list(reasons)], *self.misfits])
-        )
+        misfits = pd.DataFrame(list(self.misfit_cells.values()), list(self.misfit_cells), self.cells.columns)
+        rows = pd.concat([self.cells.iloc[list(reasons)].astype("str"), misfits.astype("str")])
         rows = rows.fillna("").set_axis(unique_names(["line", "reason", *rows.columns])[2:], axis="columns")
         rows.insert(0, "reason", pd.array([*reasons.values(), *self.misfits.values()], dtype="str"))
-        return rows.sort_index().reset_index(names="line")
+        return rows.set_axis(rows.index.astype(int)).sort_index(kind="stable").reset_index(names="line")
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -141,18 +197,34 @@ def open_table(
     data = source if isinstance(source, bytes) else read_bytes(source)
     name = name or ("table" if isinstance(source, bytes) else Path(source).name)
     check_bytes(len(data))
-    misfits: dict[int, str] = {}
+    misfits: Misfits = {}
+    notes: list[str] = []
     if is_parquet(data):
         names, columns = parquet_columns(data)
         cells = pd.DataFrame(dict(zip(unique_names(names), columns, strict=True))).rename(lambda row: row + 1)
         if cells.empty:
             raise TableError("The table has no rows.")
     elif is_workbook(data):
-        sheet, rows = sheet_rows(data, sheet)
+        sheet, rows, notes = read_sheet(data, sheet)
         cells, misfits = arrange(rows)
     else:
-        cells, misfits = arrange(text_rows(decode(data)))
-    return Table(name, sha256(data).hexdigest(), cells, misfits, decimal, sheet)
+        cells, misfits = _text_cells(
+            decode(structures_as_csv([(name, data)]) if is_structure(name) else data)
+        )
+    reasons = {line: reason for line, (reason, _) in misfits.items()}
+    misfit_cells = {line: row for line, (_, row) in misfits.items()}
+    return Table(name, sha256(data).hexdigest(), cells, reasons, decimal, sheet, misfit_cells, tuple(notes))
+
+
+def _text_cells(text: str) -> tuple[pd.DataFrame, Misfits]:
+    try:
+        return arrange(text_rows(text))
+    except TableError as error:
+        # An instrument's preamble can fail in many ways, and none of them is what the user needs to hear.
+        lines = [line for line in text[:20_000].lower().splitlines() if "formula" not in line]
+        if any(re.search(r"\btemp|\bt ?\(k\)", line) and names_signal(line) for line in lines):
+            raise TableError(ONE_MEASUREMENT) from error
+        raise
 
 
 def read_table(path: str | Path, *, sheet: str | None = None, decimal: str | None = None) -> pd.DataFrame:

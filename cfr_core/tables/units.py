@@ -32,7 +32,7 @@ UNITS = {
 }
 # Letter case is forgiven only where it cannot change the meaning: mbar is not Mbar.
 _SPELLINGS = {"gpa": "GPa", "kbar": "kbar", "kb": "kbar", "kelvin": "K", "degc": "°C", "℃": "°C", "ºc": "°C"}
-_BRACKETED = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]{1,12}?)\s*[)\]](?: #\d+)?$")
+_BRACKETED = re.compile(r"[(\[（]\s*(?:in )?([^()\[\]（）]{1,12}?)\s*[)\]）](?: #\d+)?$")
 _SUFFIX = re.compile(r"[\s_/,]([^\s_/,]+)$")
 
 

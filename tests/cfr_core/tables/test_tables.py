@@ -1,4 +1,5 @@
 import contextlib
+import csv
 import io
 import zipfile
 
@@ -170,9 +171,10 @@ def zip_bomb():
     return buffer.getvalue()
 
 
-def far_cell():
+def scattered_cells():
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = 1
+    for row in range(1, 30):
+        book.active.cell(row * 900, row * 45, 1)
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
 
@@ -191,7 +193,7 @@ def far_cell():
         (lambda: b"a," * 2000 + b"z\n" + b"1," * 2000 + b"1\n", "2,001 columns"),
         (lambda: bytes(200 * 2**20 + 1), "limit is 200 MB"),
         (zip_bomb, "once unpacked"),
-        (far_cell, "500,000 rows"),
+        (scattered_cells, "reaches to cell AXE26100"),
         (
             lambda: pd.DataFrame({"a": pd.Categorical(["x" * 10**6]).take([0] * 300)}).to_parquet(),
             "once unpacked",
@@ -201,6 +203,15 @@ def far_cell():
 def test_refusals_name_the_cause(make, cause):
     with pytest.raises(TableError, match=cause):
         open_table(make())
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_no_separator_setting_exposes_a_formula(delimiter):
+    cells = ["ok;=1+1", "ok; @x", 'a;"=1"', "＝1+1", "two\n=1+1", "a\t+cmd", "\t=1", " =1"]
+    exported = to_csv(pd.DataFrame({"a": "x", "b;=1": cells, "c": cells})).decode("utf-8-sig")
+    read = [cell for row in csv.reader(io.StringIO(exported), delimiter=delimiter) for cell in row]
+    assert len(read) > len(cells)
+    assert not [cell for cell in read if cell.strip(' "\t').startswith(tuple("=+-@＝"))]
 
 
 def test_exported_text_cannot_run_in_a_spreadsheet():
