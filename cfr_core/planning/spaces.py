@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 
 from cfr_core.checks import require_number, require_whole
-from cfr_core.datasets.cleaning import LARGEST_VALUE
 from cfr_core.errors import InputError
 from cfr_core.formulas import SYMBOLS, parse_each
 from cfr_core.prediction.series import DopingSeries
+from cfr_core.tables.reading import LARGEST_VALUE
 
 FORMULA = "formula"
 MAX_ELEMENTS = 30
