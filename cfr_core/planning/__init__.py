@@ -1,0 +1,16 @@
+"""Choosing the next samples: where to look, a batch, its rounds, and proof that the advice works."""
+
+from cfr_core.lazy import lazy_exports
+
+__all__, __getattr__, __dir__ = lazy_exports(
+    __name__,
+    {
+        "batch": ["suggest"],
+        "defaults": ["default_space", "unreported_compounds"],
+        "logbook": ["Logbook"],
+        "published": ["example_alloys"],
+        "replays": ["replay"],
+        "spaces": ["Listed", "Mixtures", "Range", "Space", "Template"],
+        "weighing": ["weigh_out"],
+    },
+)

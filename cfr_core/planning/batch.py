@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from cfr_core.checks import require_number, require_whole
 from cfr_core.errors import InputError, listed
-from cfr_core.planning.goal import Goal, best_row, check_goal, merit
+from cfr_core.planning.goal import Goal, best_row, check_goal
 from cfr_core.planning.guide import Basis, Guide, Rating, Results
 from cfr_core.planning.ruler import Ruler, raw_features
 from cfr_core.planning.spaces import FORMULA, Listed, Space
@@ -35,14 +35,13 @@ class Reason(StrEnum):
 class Plan:
     """``batch`` is what ``suggest`` returns. ``model`` is None unless the ``basis`` is a model.
 
-    ``error_ratio`` is the picking model's error on each row left out, as a share of the mean's; it and
-    the blend learned from ``rows_used``. ``best`` is the best measured row. ``searched`` counts the
-    candidates that were rated.
+    ``errors`` are the RMSE of the blend and of the mean on held-out rows, of the ``rows_used``. ``best`` is
+    the best measured row. ``searched`` counts the candidates that were rated.
     """
 
     batch: pd.DataFrame
     basis: Basis
-    error_ratio: float
+    errors: tuple[float, float]
     model: BlendRegressor | None
     best: int | None
     rows_used: int
@@ -145,16 +144,21 @@ def plan(
         raise InputError("Every candidate has been measured, has failed or is in progress. Widen the search.")
 
     chosen, best, model = search.table.iloc[picks], best_row(values, is_limit, goal), None
-    answers = pd.DataFrame(np.nan, picks, ["value", "low", "high", "probability"]).assign(support="")
+    errors = np.nan, np.nan
     if guide.basis == Basis.MODEL:
         rows = guide.rows
         model = BlendRegressor(random_state=random_state).fit(known.take(rows), values[rows], below=is_limit[rows])
-        bar = values.max() if best is None else values[best]
-        answers = _answers(model, _read_like(chosen, measured), bar, goal, level).set_axis(picks)
-    answers = answers.assign(**_reasons(guide, even, Rating(*(part[picks] for part in rating))))
+        exact = np.where(is_limit, np.nan, values)[rows]
+        errors = np.sqrt(np.nanmean((model.held_out_ - exact) ** 2)), np.nanstd(exact, ddof=1)
+    samples = _read_like(chosen, measured)
+    answers = predictions(model, samples, level, np.nan if best is None else values[best], goal).set_axis(picks)
+    answers = answers.assign(
+        support=model.support(samples) if model else "",
+        **_reasons(guide, even, Rating(*(part[picks] for part in rating))),
+    )
     batch = pd.concat([chosen.drop(columns=answers.columns, errors="ignore"), answers], axis="columns")
     batch.attrs["basis"] = guide.basis
-    return Plan(batch, guide.basis, guide.error_ratio, model, best, len(guide.rows), len(points))
+    return Plan(batch, guide.basis, errors, model, best, len(guide.rows), len(points))
 
 
 class _Search:
@@ -226,16 +230,25 @@ def _read_like(rows: Any, measured: pd.DataFrame) -> Samples:
     return Samples.read(frame[measured.columns])
 
 
-def _answers(model: BlendRegressor, rows: Samples, best: float, goal: Goal, level: float) -> pd.DataFrame:
-    if isinstance(goal, str):
-        above = model.probability_above(rows, best)
-        probability = above if goal == "max" else 1 - above
-    else:
-        miss = -merit(np.array(best), goal)
-        probability = model.probability_above(rows, goal - miss) - model.probability_above(rows, goal + miss)
-    low, high = model.predict_interval(rows, level)
-    answers = {"value": model.predict(rows), "low": low, "high": high, "probability": probability}
-    return pd.DataFrame(answers).assign(support=model.support(rows))
+def predictions(
+    model: BlendRegressor | None, rows: Any, level: float = 0.9, best: float = np.nan, goal: Goal = "max"
+) -> pd.DataFrame:
+    """``value``, ``low``, ``high`` and the ``probability`` of beating ``best``; NaN where nothing backs one."""
+    answers = pd.DataFrame(np.nan, range(len(rows)), ["value", "low", "high", "probability"])
+    if model is None:
+        return answers
+    forecast = model.forecast(rows)
+    answers["value"] = forecast.value
+    if model.calibration_.can_back(level):
+        answers["low"], answers["high"] = model.interval(forecast, level)
+    if np.isfinite(best):
+        if isinstance(goal, str):
+            above = model.chance_above(forecast, best)
+            answers["probability"] = above if goal == "max" else 1 - above
+        else:
+            short, past = (model.chance_above(forecast, goal + side * abs(best - goal)) for side in (-1, 1))
+            answers["probability"] = short - past
+    return answers
 
 
 def _reasons(guide: Guide, candidates: Rating, picks: Rating) -> dict[str, Any]:

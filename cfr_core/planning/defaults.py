@@ -1,15 +1,18 @@
 """Where to look, guessed from the samples that a lab has made."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from cfr_core.datasets.known_compounds import known_compounds
+from cfr_core.errors import InputError, listed
 from cfr_core.formulas import SYMBOLS, Compositions, parse_formula, parse_formulas
 from cfr_core.planning.logbook import Logbook
 from cfr_core.planning.spaces import FORMULA, Listed, Mixtures, Range, Space, Template, round_step
+from cfr_core.prediction.query import query_columns, read_query
+from cfr_core.tables import Table
 
 STEPS = (0.1, 0.2, 0.5, 1.0, 2.0, 2.5, 5.0, 10.0)
 STABLE_EV = 0.05
@@ -156,3 +159,23 @@ def _around(tried: np.ndarray, end: float) -> Range:
     step, margin = round_step(np.ptp(tried) / 2), np.ptp(tried) / 4
     low, high = max(tried.min() - margin, 0), min(tried.max() + margin, end if end > 0 else np.inf)
     return Range(round(math.floor(low / step + 1e-9) * step, 9), round(math.floor(high / step + 1e-9) * step, 9), step)
+
+
+def listed_candidates(
+    table: Table, book: Logbook, columns: Mapping[str, str | None] | None = None
+) -> tuple[Listed, pd.DataFrame]:
+    """A table's rows as candidates, and those left out. It may give some of the conditions, or none.
+
+    ``columns`` is as ``query_columns`` returns it, and guessed by default.
+    """
+    columns = columns or query_columns(table, book.has_formulas, book.units)
+    units = {name: unit for name, unit in book.units.items() if columns[name]}
+    if not units and not book.has_formulas:
+        raise InputError(f"The list needs some of the columns {listed(list(book.units), 8)}.")
+    query = read_query(table, book.has_formulas, units, columns=columns)
+    rows = pd.DataFrame(query.columns, columns=list(units))
+    if book.has_formulas:
+        rows.insert(0, FORMULA, query.formulas)
+    taken = [*columns.values(), *book.samples.columns]
+    others = query.given.drop(columns=taken, errors="ignore").reset_index(drop=True)
+    return Listed(pd.concat([rows, others], axis="columns")), query.left_out

@@ -41,7 +41,8 @@ class Landscape:
 
     shape: Shape
     axes: tuple[str, ...]
-    title: str
+    quantity: str
+    unit: str
     candidates: Layer
     measured: Layer
     batch: Layer
@@ -64,7 +65,8 @@ def landscape(book: Logbook, space: Space, plan: Plan) -> Landscape:
     return Landscape(
         shape,
         axes,
-        book.title,
+        book.quantity,
+        book.unit,
         Layer(tables[0][inside], places[0][inside], predictions(plan.model, tables[0][inside])),
         Layer(tables[1].iloc[rows], places[1][rows], pd.DataFrame({"value": values[rows], "below": below[rows]})),
         Layer(tables[2], places[2], plan.batch[["value", "low", "high"]]),

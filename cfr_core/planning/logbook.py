@@ -10,7 +10,7 @@ import pandas as pd
 
 from cfr_core.datasets import Dataset
 from cfr_core.errors import InputError
-from cfr_core.formulas import nominal_formula, parse_formulas
+from cfr_core.formulas import nominal_formula, parse_formulas, subscripted
 from cfr_core.planning.batch import Plan, plan
 from cfr_core.planning.goal import Goal, best_row
 from cfr_core.planning.spaces import FORMULA, Space
@@ -213,6 +213,14 @@ class Logbook:
                 "a limit such as <1.8 (the lowest value tested), or failed."
             )
         return np.select(list(kinds.values()), [kind.value for kind in kinds], ""), values
+
+
+def sample_names(samples: pd.DataFrame) -> list[str]:
+    """Each sample's formula with subscripts, then its conditions."""
+    return [
+        ", ".join(subscripted(cell) if isinstance(cell, str) else f"{name} {cell:g}" for name, cell in row.items())
+        for row in samples.to_dict("records")
+    ]
 
 
 def _results(number: Any, outcomes: Any, values: Any) -> pd.DataFrame:
