@@ -16,7 +16,11 @@ from cfr_core.regressors.domain import LIKE_TRAINING
 from cfr_core.tables.layout import unique_names
 
 CHANCE, WHY, OWN, PUBLISHED = "Beats best (%)", "Why", "Nearest of yours", "Nearest published"
-COMPOUND_HEADINGS = {"mp_id": "Materials Project", "e_above_hull_ev": "Above hull (eV/atom)", "band_gap_ev": "Gap (eV)"}
+COMPOUND_HEADINGS = {
+    "mp_id": "Materials Project",
+    "e_above_hull_ev": "Above hull (eV/atom)",
+    "band_gap_ev": "Gap (eV)",
+}
 METHODS = (
     "Samples were picked by expected improvement under a Gaussian process on element fractions, Magpie "
     "descriptors and conditions, each pick lowering the scores of its neighbours. Predictions, 90% intervals "
@@ -92,7 +96,11 @@ def _why(pick: pd.Series) -> str:
         Reason.UNEXPLORED: "A long shot, far from your samples",
         Reason.VARIETY: "The best bet away from the other picks",
     }[pick["reason"]]
-    return words if pick["support"] == LIKE_TRAINING else f"{words}; {pick['support'].replace('the training data', 'your table')}"
+    return (
+        words
+        if pick["support"] == LIKE_TRAINING
+        else f"{words}; {pick['support'].replace('the training data', 'your table')}"
+    )
 
 
 def batch_finding(book: Logbook, plan: Plan, goal: Goal) -> str:
@@ -120,11 +128,18 @@ def evidence(book: Logbook, plan: Plan) -> str:
         )
     if plan.model is None:
         return (
-            f"Your {count:,} results predict each other no better than their mean does. So the batch is spread "
-            "over the space, which teaches the most, and carries no prediction."
+            f"Your {count:,} results predict each other no better than their mean does. So the batch is "
+            "spread over the space, which teaches the most, and carries no prediction."
         )
-    rows = f"your {count:,} results" if plan.rows_used == count else f"the {plan.rows_used:,} results closest to this space"
-    error, baseline = (f"{value:.2g} {book.unit}".strip() if value < 10 else amount(round(value), book) for value in plan.errors)
+    rows = (
+        f"your {count:,} results"
+        if plan.rows_used == count
+        else f"the {plan.rows_used:,} results closest to this space"
+    )
+    error, baseline = (
+        f"{value:.2g} {book.unit}".strip() if value < 10 else amount(round(value), book)
+        for value in plan.errors
+    )
     words = f"Learned from {rows}. On held-out ones it errs by {error} (RMSE), and their mean by {baseline}."
     return words if plan.batch["low"].notna().all() else f"{words} They are too few for a 90% interval."
 

@@ -15,11 +15,12 @@ from cfr_app.cli.predict import predict
 from cfr_app.cli.qeg import qeg
 from cfr_app.cli.report import report
 from cfr_app.cli.screen import screen
+from cfr_app.cli.suggest import suggest
 from cfr_core.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(dashboard)
-for command in (fit, compare, qeg, screen, predict, report):
+for command in (fit, compare, qeg, suggest, screen, predict, report):
     app.command()(spread_groups(command))
 
 

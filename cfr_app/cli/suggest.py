@@ -1,6 +1,5 @@
 """``tc-explorer suggest``."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,13 +31,15 @@ class SpaceOptions:
     ] = False
     ranges: Annotated[
         Several,
-        typer.Option("--range", help="Of an element, variable or condition: Nb=20:80, x=0:0.5:0.05, pressure=0."),
+        typer.Option(
+            "--range", help="Of an element, variable or condition: Nb=20:80, x=0:0.5:0.05, pressure=0."
+        ),
     ] = None
-    without: Annotated[Several, typer.Option(help="An element, or toxic, radioactive or noble.")] = None
+    without: Annotated[str, typer.Option(help="Elements, or toxic, radioactive or noble.")] = ""
 
     def space(self, book: "Logbook") -> "Space":
         from cfr_core.formulas import parse_formulas
-        from cfr_core.formulas.symbols import element_group
+        from cfr_core.formulas.symbols import named_elements
         from cfr_core.planning import Listed, Mixtures, Space, Template, defaults
         from cfr_core.tables import open_table
         from cfr_core.tables.names import stem
@@ -48,7 +49,7 @@ class SpaceOptions:
         if not book.has_formulas and (self.elements or self.template or self.known or self.without):
             raise InputError("The table has no formulas, so give --range or --candidates.")
         guess, ranges = defaults.default_space(book), dict(map(_range, self.ranges or ()))
-        chemistry, elements = guess.chemistry, re.findall(r"[^\s,;-]+", self.elements or "")
+        chemistry, elements = guess.chemistry, named_elements(self.elements or "")
         if self.candidates:
             chemistry, left_out = defaults.listed_candidates(open_table(self.candidates), book)
             options.account_for(left_out)
@@ -79,7 +80,7 @@ class SpaceOptions:
         }
         for name in ranges:
             raise InputError(f"--range {name}: the search has no such element, variable or condition.")
-        return Space(chemistry, conditions, tuple(s for name in self.without or () for s in element_group(name)))
+        return Space(chemistry, conditions, named_elements(self.without))
 
 
 def suggest(
@@ -120,7 +121,8 @@ def suggest(
     if rounds and rounds.exists():
         book = book.updated_from(open_table(rounds, decimal=data.decimal))
     if replay:
-        return _replay(book, n, aim, explore)
+        _replay(book, n, aim, explore)
+        return
     space = where.space(book)
     plan = book.plan(space, n, aim, explore, seed)
     options.say(f"Chosen from {advice.space_words(space)}. {advice.evidence(book, plan)}")

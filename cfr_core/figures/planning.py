@@ -46,7 +46,11 @@ def space_figure(view: Landscape, uncertainty: bool = False) -> go.Figure:
             pd.DataFrame(
                 {"kind": kind}
                 | dict(zip(view.axes, layer.places.T, strict=True))
-                | {name: column.to_numpy() for part in (layer.samples, layer.values) for name, column in part.items()}
+                | {
+                    name: column.to_numpy()
+                    for part in (layer.samples, layer.values)
+                    for name, column in part.items()
+                }
             )
             for kind, layer in layers.items()
         ]
@@ -124,7 +128,9 @@ def _plane(view: Landscape, uncertainty: bool) -> go.Figure:
     else:
         for axis, title in zip(("xaxis", "yaxis"), view.axes, strict=True):
             has_scale = view.shape == Shape.MAP
-            figure.layout[axis].update(title=plain(title), showgrid=False, zeroline=False, showticklabels=has_scale)
+            figure.layout[axis].update(
+                title=plain(title), showgrid=False, zeroline=False, showticklabels=has_scale
+            )
     _add_samples(figure, view, flat(view.measured), flat(view.batch))
     return figure
 
@@ -135,9 +141,15 @@ def _frame_triangle(figure: go.Figure, elements: tuple[str, ...]) -> None:
         point
         for share in (0.2, 0.4, 0.6, 0.8)
         for corner in range(3)
-        for point in (*(share * _CORNERS[corner] + (1 - share) * np.delete(_CORNERS, corner, 0)), [np.nan] * 2)
+        for point in (
+            *(share * _CORNERS[corner] + (1 - share) * np.delete(_CORNERS, corner, 0)),
+            [np.nan] * 2,
+        )
     ]
-    for points, colour, width in ((np.array(grid), translucent(GREY, 0.4), 0.7), (_CORNERS[[0, 1, 2, 0]], GREY, 3)):
+    for points, colour, width in (
+        (np.array(grid), translucent(GREY, 0.4), 0.7),
+        (_CORNERS[[0, 1, 2, 0]], GREY, 3),
+    ):
         figure.add_scatter(x=points[:, 0], y=points[:, 1], line={"color": colour, "width": width}, **unmarked)
     for element, (x, y) in zip(elements, _CORNERS, strict=True):
         figure.add_annotation(x=x, y=y, text=f"<b>{element}</b>", showarrow=False, yshift=22 if y else -22)
@@ -199,13 +211,24 @@ def progress_figure(book: Logbook, goal: Goal) -> go.Figure:
         hoverinfo="text+y",
     )
     line = {"color": BLUE, "shape": "hv", "width": 3}
-    figure.add_scatter(x=progress[ROUND], y=progress["best"], mode="lines+markers", line=line, name="Best so far")
+    figure.add_scatter(
+        x=progress[ROUND], y=progress["best"], mode="lines+markers", line=line, name="Best so far"
+    )
     if not isinstance(goal, str):
         figure.add_hline(goal, line={"color": GREY, "dash": "dash"})
-    axis = {"title": "Round", "dtick": 1 + book.last_round // 12, "range": [-0.4, max(book.last_round, 1) + 0.4]}
-    figure.update_layout(xaxis=axis | {"zeroline": False}, yaxis_title=plain(book.title), legend=LEGEND_ABOVE, height=380)
+    axis = {
+        "title": "Round",
+        "dtick": 1 + book.last_round // 12,
+        "range": [-0.4, max(book.last_round, 1) + 0.4],
+    }
+    figure.update_layout(
+        xaxis=axis | {"zeroline": False}, yaxis_title=plain(book.title), legend=LEGEND_ABOVE, height=380
+    )
     best = book.samples.loc[progress["row"]].reset_index(drop=True)
-    return with_numbers(figure, pd.concat([progress[ROUND], best, progress["best"].rename(f"Best {book.title}")], axis="columns"))
+    return with_numbers(
+        figure,
+        pd.concat([progress[ROUND], best, progress["best"].rename(f"Best {book.title}")], axis="columns"),
+    )
 
 
 def replay_figure(replay: Replay) -> go.Figure:

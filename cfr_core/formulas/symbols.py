@@ -1,5 +1,7 @@
 """The elements that have descriptors: hydrogen to lawrencium."""
 
+from cfr_core.errors import InputError
+
 _PERIODS = """
 H He
 Li Be B C N O F Ne
@@ -22,3 +24,13 @@ ELEMENT_GROUPS = {
 }
 _NOT_METALS = "H D He B C N O F Ne Si P S Cl Ar Ge As Se Br Kr Sb Te I Xe At Rn"
 METALS = frozenset(ATOMIC_NUMBERS.keys() - _NOT_METALS.split())
+
+
+def named_elements(text: str) -> tuple[str, ...]:
+    """Symbols and the first words of groups, separated by commas or spaces, as symbols."""
+    groups = {name.split()[0]: symbols for name, symbols in ELEMENT_GROUPS.items()}
+    symbols = tuple(symbol for word in text.replace(",", " ").split() for symbol in groups.get(word, (word,)))
+    for symbol in symbols:
+        if symbol not in SYMBOLS:
+            raise InputError(f"{symbol[:20]} is not an element's symbol, nor one of {', '.join(groups)}.")
+    return symbols

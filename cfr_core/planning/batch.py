@@ -138,7 +138,10 @@ def plan(
         if not picks or (more := search.widen(picks)) is None:
             break
         new = ruler.points(raw_features(_read_like(more, measured)))
-        points, rating = np.vstack([points, new]), Rating(*map(np.concatenate, zip(rating, guide.rate(new), strict=True)))
+        points, rating = (
+            np.vstack([points, new]),
+            Rating(*map(np.concatenate, zip(rating, guide.rate(new), strict=True))),
+        )
         picks = guide.pick(points, rating, n, explore, avoided)
     if not picks:
         raise InputError("Every candidate has been measured, has failed or is in progress. Widen the search.")
@@ -147,11 +150,15 @@ def plan(
     errors = np.nan, np.nan
     if guide.basis == Basis.MODEL:
         rows = guide.rows
-        model = BlendRegressor(random_state=random_state).fit(known.take(rows), values[rows], below=is_limit[rows])
+        model = BlendRegressor(random_state=random_state).fit(
+            known.take(rows), values[rows], below=is_limit[rows]
+        )
         exact = np.where(is_limit, np.nan, values)[rows]
         errors = np.sqrt(np.nanmean((model.held_out_ - exact) ** 2)), np.nanstd(exact, ddof=1)
     samples = _read_like(chosen, measured)
-    answers = predictions(model, samples, level, np.nan if best is None else values[best], goal).set_axis(picks)
+    answers = predictions(model, samples, level, np.nan if best is None else values[best], goal).set_axis(
+        picks
+    )
     answers = answers.assign(
         support=model.support(samples) if model else "",
         **_reasons(guide, even, Rating(*(part[picks] for part in rating))),
@@ -167,7 +174,9 @@ class _Search:
     def __init__(self, candidates: Any) -> None:
         self._space = None
         if isinstance(candidates, Space):
-            most = max(_LISTED_WHOLE, candidates.chemistry.size if isinstance(candidates.chemistry, Listed) else 0)
+            most = max(
+                _LISTED_WHOLE, candidates.chemistry.size if isinstance(candidates.chemistry, Listed) else 0
+            )
             is_sampled = candidates.size > most
             self._space = candidates if is_sampled else None
             self._points = candidates.points(_SAMPLED if is_sampled and most == _LISTED_WHOLE else most)
@@ -233,7 +242,7 @@ def _read_like(rows: Any, measured: pd.DataFrame) -> Samples:
 def predictions(
     model: BlendRegressor | None, rows: Any, level: float = 0.9, best: float = np.nan, goal: Goal = "max"
 ) -> pd.DataFrame:
-    """``value``, ``low``, ``high`` and the ``probability`` of beating ``best``; NaN where nothing backs one."""
+    """``value``, ``low``, ``high`` and the ``probability`` of beating ``best``; NaN where not backed."""
     answers = pd.DataFrame(np.nan, range(len(rows)), ["value", "low", "high", "probability"])
     if model is None:
         return answers

@@ -104,7 +104,9 @@ def default_mixtures(compositions: Compositions) -> Mixtures:
     # An element in every sample stays in, and none goes much past the amounts tried.
     low = np.maximum(np.floor(percents.min(axis=0) / step + 1e-4) - 1, 0) * step
     high = np.minimum((np.ceil(percents.max(axis=0) / step - 1e-4) + 1) * step, 100)
-    ranges = {name: (round(float(a), 1), round(float(b), 1)) for name, a, b in zip(elements, low, high, strict=True)}
+    ranges = {
+        name: (round(float(a), 1), round(float(b), 1)) for name, a, b in zip(elements, low, high, strict=True)
+    }
     return Mixtures(ranges, step, max(int(np.count_nonzero(percents, axis=1).max()), 2))
 
 
@@ -144,11 +146,17 @@ def _series_through(amounts: pd.DataFrame) -> Template | None:
     if any(base == 0 and slopes[np.flatnonzero(slopes)[0]] < 0 for base, *slopes in lines.T):
         return None
     ends = Template(pattern).series.largest
-    return Template(pattern, {name: _around(tried, end) for (name, tried), end in zip(ranges.items(), ends, strict=True)})
+    return Template(
+        pattern, {name: _around(tried, end) for (name, tried), end in zip(ranges.items(), ends, strict=True)}
+    )
 
 
 def _amount(base: float, *slopes: float) -> str:
-    terms = "".join(f"{slope:+g}{name}".replace(f"1{name}", name) for slope, name in zip(slopes, "xy", strict=False) if slope)
+    terms = "".join(
+        f"{slope:+g}{name}".replace(f"1{name}", name)
+        for slope, name in zip(slopes, "xy", strict=False)
+        if slope
+    )
     if terms:
         return f"{base:g}{terms}" if base else terms.removeprefix("+")
     return "" if base == 1 else f"{base:g}"
@@ -158,7 +166,9 @@ def _around(tried: np.ndarray, end: float) -> Range:
     """A quarter more than the span tried, on each side."""
     step, margin = round_step(np.ptp(tried) / 2), np.ptp(tried) / 4
     low, high = max(tried.min() - margin, 0), min(tried.max() + margin, end if end > 0 else np.inf)
-    return Range(round(math.floor(low / step + 1e-9) * step, 9), round(math.floor(high / step + 1e-9) * step, 9), step)
+    return Range(
+        round(math.floor(low / step + 1e-9) * step, 9), round(math.floor(high / step + 1e-9) * step, 9), step
+    )
 
 
 def listed_candidates(

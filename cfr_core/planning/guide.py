@@ -125,7 +125,9 @@ class Guide:
         """The expected result, on a scale where more is better."""
         return rating.mean if isinstance(self.goal, str) else -np.abs(rating.mean)
 
-    def pick(self, candidates: np.ndarray, rating: Rating, count: int, explore: float, avoid: np.ndarray) -> list[int]:
+    def pick(
+        self, candidates: np.ndarray, rating: Rating, count: int, explore: float, avoid: np.ndarray
+    ) -> list[int]:
         """Up to ``count`` rows, best first, away from each other and from the points to ``avoid``."""
         same = _SAME * self.width + 1e-6
         free, apart = rating.gap > same, np.full(len(candidates), np.inf)
@@ -168,7 +170,9 @@ class Guide:
         miss, bar = np.abs(rating.mean), self._bar + caution * max(-most - self._bar, 0)
         # The gain is a tent around the goal, which is a sum of three ramps.
         near, middle, far = (_log_ramp((edge - miss) / sd) for edge in (bar, 0, -bar))
-        return np.log(sd) + near + np.log(np.maximum(1 - 2 * np.exp(middle - near) + np.exp(far - near), 1e-14))
+        return (
+            np.log(sd) + near + np.log(np.maximum(1 - 2 * np.exp(middle - near) + np.exp(far - near), 1e-14))
+        )
 
 
 def _log_ramp(u: np.ndarray) -> np.ndarray:

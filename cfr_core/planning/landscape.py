@@ -25,7 +25,7 @@ class Shape(StrEnum):
 
 @dataclass(frozen=True)
 class Layer:
-    """``samples`` are model inputs. ``places`` has their coordinates, and ``values`` what is known of them."""
+    """``samples`` are model inputs. ``places`` has their coordinates, and ``values`` their numbers."""
 
     samples: pd.DataFrame
     places: np.ndarray
@@ -68,7 +68,9 @@ def landscape(book: Logbook, space: Space, plan: Plan) -> Landscape:
         book.quantity,
         book.unit,
         Layer(tables[0][inside], places[0][inside], predictions(plan.model, tables[0][inside])),
-        Layer(tables[1].iloc[rows], places[1][rows], pd.DataFrame({"value": values[rows], "below": below[rows]})),
+        Layer(
+            tables[1].iloc[rows], places[1][rows], pd.DataFrame({"value": values[rows], "below": below[rows]})
+        ),
         Layer(tables[2], places[2], plan.batch[["value", "low", "high"]]),
     )
 

@@ -89,7 +89,9 @@ class Logbook:
     @property
     def added(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The samples and results that are not the table's, as ``extended`` takes them."""
-        return self.samples[self.own :].reset_index(drop=True), self.results[self.own :].reset_index(drop=True)
+        return self.samples[self.own :].reset_index(drop=True), self.results[self.own :].reset_index(
+            drop=True
+        )
 
     def extended(self, samples: pd.DataFrame, results: pd.DataFrame) -> Self:
         return replace(
@@ -104,7 +106,11 @@ class Logbook:
         A lower limit such as ">300" counts as its number.
         """
         rows = self.results[self.results["value"].notna()]
-        return self.samples.loc[rows.index], rows["value"].to_numpy(), (rows["outcome"] == Outcome.BELOW).to_numpy()
+        return (
+            self.samples.loc[rows.index],
+            rows["value"].to_numpy(),
+            (rows["outcome"] == Outcome.BELOW).to_numpy(),
+        )
 
     def plan(self, space: Space, n: int = 5, goal: Goal = "max", explore: float = 0.5, seed: int = 0) -> Plan:
         """The next batch, away from the samples that failed or are in progress."""
@@ -129,7 +135,9 @@ class Logbook:
 
     def without(self, rows: list[int]) -> Self:
         samples, results = (part.drop(rows).reset_index(drop=True) for part in (self.samples, self.results))
-        return replace(self, samples=samples, results=results, own=self.own - sum(row < self.own for row in rows))
+        return replace(
+            self, samples=samples, results=results, own=self.own - sum(row < self.own for row in rows)
+        )
 
     def progress(self, goal: Goal) -> pd.DataFrame:
         """For each round with a result: the ``best`` value so far, and its ``row``."""
@@ -145,7 +153,9 @@ class Logbook:
         """Every sample, with its result last, as ``updated_from`` and ``load_dataset`` read it."""
         numbers = ["" if np.isnan(value) else f"{value:.12g}" for value in self.results["value"]]
         result = (self.results["outcome"] + pd.Series(numbers, dtype="str")).rename(self.title)
-        sheet = pd.concat([self.results[ROUND], self.samples, self.results[_FORECAST], result], axis="columns")
+        sheet = pd.concat(
+            [self.results[ROUND], self.samples, self.results[_FORECAST], result], axis="columns"
+        )
         return sheet.set_axis(unique_names(list(sheet.columns)), axis="columns")
 
     def updated_from(self, sheet: Table) -> Self:
@@ -181,7 +191,10 @@ class Logbook:
     def _identities(self, samples: pd.DataFrame) -> pd.Series:
         keys = parse_formulas(samples[FORMULA]).keys if self.has_formulas else [""] * len(samples)
         numbers = samples[list(self.units)].to_numpy(float)
-        return pd.Series([key + "".join(f" {x:.9g}" for x in row) for key, row in zip(keys, numbers, strict=True)], dtype="str")
+        return pd.Series(
+            [key + "".join(f" {x:.9g}" for x in row) for key, row in zip(keys, numbers, strict=True)],
+            dtype="str",
+        )
 
     def _entries(self, samples: pd.DataFrame, results: pd.DataFrame) -> pd.MultiIndex:
         """What tells rows apart: the sample, the round, and which repeat it is."""
@@ -203,7 +216,8 @@ class Logbook:
             Outcome.MEASURED: np.isfinite(column.values),
             Outcome.BELOW: np.isfinite(column.limits),
             Outcome.FAILED: texts.str.fullmatch(_FAILED, case=False).to_numpy(),
-            Outcome.IN_PROGRESS: (column.blanks & ~is_above) | (texts.str.lower() == Outcome.IN_PROGRESS).to_numpy(),
+            Outcome.IN_PROGRESS: (column.blanks & ~is_above)
+            | (texts.str.lower() == Outcome.IN_PROGRESS).to_numpy(),
         }
         is_impossible = (np.abs(values) > LARGEST_VALUE) | ((values < 0) & (self.title == "Tc (K)"))
         for position in np.flatnonzero(~np.any(list(kinds.values()), axis=0) | is_impossible)[:1]:
@@ -218,7 +232,9 @@ class Logbook:
 def sample_names(samples: pd.DataFrame) -> list[str]:
     """Each sample's formula with subscripts, then its conditions."""
     return [
-        ", ".join(subscripted(cell) if isinstance(cell, str) else f"{name} {cell:g}" for name, cell in row.items())
+        ", ".join(
+            subscripted(cell) if isinstance(cell, str) else f"{name} {cell:g}" for name, cell in row.items()
+        )
         for row in samples.to_dict("records")
     ]
 

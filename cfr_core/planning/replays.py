@@ -45,7 +45,9 @@ class Replay:
         hidden = self.samples - START_ROWS
         made = np.arange(min(hidden - self.top + 1, MOST_EXPERIMENTS) + 1)
         missed = np.cumprod([1, *(1 - self.top / (hidden - made[:-1]))])
-        shares = {name: (runs.to_numpy() <= made[:, None]).mean(axis=1) for name, runs in self.experiments.items()}
+        shares = {
+            name: (runs.to_numpy() <= made[:, None]).mean(axis=1) for name, runs in self.experiments.items()
+        }
         return pd.DataFrame(shares | {Strategy.RANDOM.value: 1 - missed}, made)
 
     @property
@@ -147,7 +149,9 @@ def _run(
         return picks or np.arange(min(n, len(left)))
 
     def predicted(made: list[int], left: np.ndarray) -> ArrayLike:
-        model = BlendRegressor(random_state=0).fit(samples.take(np.array(made)), values[made], below=below[made])
+        model = BlendRegressor(random_state=0).fit(
+            samples.take(np.array(made)), values[made], below=below[made]
+        )
         return np.argsort(-merit(model.predict(samples.take(left)), goal), kind="stable")[:n]
 
     counts = []

@@ -79,7 +79,7 @@ class Ruler:
         return total
 
     def along(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """From each point of ``a`` to its partner in ``b``, or to the one point ``b``; exactly 0 for a copy."""
+        """From each point of ``a`` to its partner in ``b``, or to the one point ``b``; 0 for a copy."""
         steps, total = a - b, np.zeros(len(a))
         for block in self.blocks:
             total += np.sqrt(np.einsum("ij,ij->i", steps[:, block], steps[:, block]))

@@ -91,9 +91,13 @@ class Range(_Numbered):
         for end in (self.low, self.high):
             require_number(f"A limit of {name}", end, -LARGEST_VALUE, LARGEST_VALUE)
         if self.low > self.high:
-            raise InputError(f"{name} runs from {self.low:g} down to {self.high:g}. Put the lower limit first.")
+            raise InputError(
+                f"{name} runs from {self.low:g} down to {self.high:g}. Put the lower limit first."
+            )
         if self.low < self.high:
-            require_number(f"The step of {name}", self.spacing, (self.high - self.low) / _MAX_STEPS, LARGEST_VALUE)
+            require_number(
+                f"The step of {name}", self.spacing, (self.high - self.low) / _MAX_STEPS, LARGEST_VALUE
+            )
 
     @property
     def spacing(self) -> float:
@@ -146,7 +150,9 @@ class Mixtures:
             raise InputError(f"Choose 2 to {MAX_ELEMENTS} elements; there are {self.width}.")
         require_number("The step", self.step, FINEST_STEP, 50)
         if abs(self._units * self.step - 100) > 1e-6:
-            raise InputError(f"A step of {self.step:g} at.% does not divide 100. Use one such as 1, 2.5 or 5.")
+            raise InputError(
+                f"A step of {self.step:g} at.% does not divide 100. Use one such as 1, 2.5 or 5."
+            )
         require_whole("The most elements in a sample", self._most, 1, MAX_ELEMENTS)
         for (symbol, (low, high)), (least, most) in zip(self.ranges.items(), self._limits.T, strict=True):
             if least > most:
@@ -371,7 +377,9 @@ class Space:
         if self.size <= most:
             own = [part.every() for part in self._parts]
             combinations = np.indices([len(points) for points in own]).reshape(len(own), -1)
-            return self._admitted(np.hstack([points[rows] for points, rows in zip(own, combinations, strict=True)]))
+            return self._admitted(
+                np.hstack([points[rows] for points, rows in zip(own, combinations, strict=True)])
+            )
         rng = np.random.default_rng(0)
         return self._admitted(np.unique(np.hstack([part.sample(most, rng) for part in self._parts]), axis=0))
 
@@ -380,7 +388,9 @@ class Space:
         pieces, found = self._split(points), [points]
         for position, part in enumerate(self._parts):
             for moved in part.moves(pieces[position]):
-                found.append(np.hstack([*pieces[:position], moved, *pieces[position + 1 :]])[part.admits(moved)])
+                found.append(
+                    np.hstack([*pieces[:position], moved, *pieces[position + 1 :]])[part.admits(moved)]
+                )
         return self._admitted(np.unique(np.vstack(found), axis=0))
 
     def _admitted(self, points: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ Li2CO3 Na2CO3 K2CO3 Rb2CO3 Cs2CO3 MgO CaCO3 SrCO3 BaCO3 B2O3 Al2O3 SiO2 Sc2O3 Ti
 Co3O4 NiO CuO ZnO Ga2O3 GeO2 Y2O3 ZrO2 Nb2O5 MoO3 RuO2 Rh2O3 Ag2O CdO In2O3 SnO2 Sb2O3 La2O3 CeO2 Pr6O11
 Nd2O3 Sm2O3 Eu2O3 Gd2O3 Tb4O7 Dy2O3 Ho2O3 Er2O3 Tm2O3 Yb2O3 Lu2O3 HfO2 Ta2O5 WO3 ReO3 IrO2 HgO Tl2O3 PbO
 Bi2O3 ThO2
-""".split()
+"""
 
 
 def weigh_out(formulas: Iterable[str], grams: float = 1.0, reagents: Sequence[str] = ()) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def _weighed(formula: str, grams: float, at_hand: Sequence[str]) -> dict[str, fl
     sample = parse_formula(formula)
     is_oxide = sample.get("O", 0) >= _OXIDE_SHARE * sum(sample.values()) and not _OTHER_ANIONS & sample.keys()
     reagents: dict[str, dict[str, float]] = {}
-    for offered in (at_hand, _OXIDE_REAGENTS if is_oxide else ()):
+    for offered in (at_hand, _OXIDE_REAGENTS.split() if is_oxide else ()):
         missing = sample.keys() - _VOLATILE - {symbol for held in reagents.values() for symbol in held}
         for name in offered:
             held = parse_formula(name)
@@ -70,7 +70,9 @@ def _weighed(formula: str, grams: float, at_hand: Sequence[str]) -> dict[str, fl
     # An exact balance is best. Failing that, the furnace settles the volatile elements.
     for choice, free in (
         (reagents | lacking, frozenset[str]()),
-        (reagents | lacking, _VOLATILE & supplied) if is_oxide else (reagents | lacking | solids, frozenset[str]()),
+        (reagents | lacking, _VOLATILE & supplied)
+        if is_oxide
+        else (reagents | lacking | solids, frozenset[str]()),
         (reagents | lacking | solids, _VOLATILE & supplied),
     ):
         symbols = sorted((sample.keys() | supplied) - free)
@@ -78,7 +80,9 @@ def _weighed(formula: str, grams: float, at_hand: Sequence[str]) -> dict[str, fl
         wanted = np.array([sample.get(symbol, 0) for symbol in symbols]) / _molar_mass(sample)
         moles, misfit = nnls(contents, wanted)
         if misfit < 1e-9 * wanted.sum():
-            masses = {name: mole * _molar_mass(choice[name]) for name, mole in zip(choice, moles, strict=True)}
+            masses = {
+                name: mole * _molar_mass(choice[name]) for name, mole in zip(choice, moles, strict=True)
+            }
             return {name: grams * mass for name, mass in masses.items() if mass > 1e-10}
     raise InputError(f"{', '.join(reagents)} cannot be combined to give {formula}. Change the reagents.")
 

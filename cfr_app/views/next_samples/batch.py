@@ -37,7 +37,10 @@ def show_batch(campaign: Campaign, section_key: str) -> None:
             return
     inputs = (campaign.state, space_key(space))
     plan = remembered(
-        lambda: book.plan(space, campaign.size, campaign.goal, campaign.explore), "plan", *inputs, doing="Choosing"
+        lambda: book.plan(space, campaign.size, campaign.goal, campaign.explore),
+        "plan",
+        *inputs,
+        doing="Choosing",
     )
     if plan.model is None:
         st.info(literal(advice.evidence(book, plan)), icon=":material/scatter_plot:")
@@ -56,11 +59,15 @@ def _show_picks(campaign: Campaign, space: Space, plan: Plan) -> None:
         table.insert(0, "#", range(1, len(table) + 1))
     searched = f"{plan.searched:,} candidates"
     if space.size > 2 * plan.searched and not space.without:
-        searched += f", sampled and refined from {space.size:,.0f}" if space.size < 1e12 else ", sampled and refined"
+        searched += (
+            f", sampled and refined from {space.size:,.0f}" if space.size < 1e12 else ", sampled and refined"
+        )
     short = " No other new candidate is left." if len(table) < campaign.size else ""
     evidence = advice.evidence(book, plan) if plan.model else ""
     predicted = [name for name in table if name.startswith(("Predicted", "90%"))]
-    config = {name: st.column_config.TextColumn(width=190) for name in (advice.WHY, advice.OWN, advice.PUBLISHED)}
+    config = {
+        name: st.column_config.TextColumn(width=190) for name in (advice.WHY, advice.OWN, advice.PUBLISHED)
+    }
     show_table(
         table,
         "Next batch",
@@ -108,7 +115,9 @@ def _show_space(campaign: Campaign, space: Space, plan: Plan, inputs: tuple) -> 
 
     finding = "The batch covers what is not yet measured"
     if plan.model:
-        low, high = (advice.amount(float(f"{end:.3g}"), campaign.book) for end in answers["value"].agg(["min", "max"]))
+        low, high = (
+            advice.amount(float(f"{end:.3g}"), campaign.book) for end in answers["value"].agg(["min", "max"])
+        )
         finding = f"Predicted {view.quantity} runs from {low} to {high}"
     boxes = st.columns(2 if has_second else 1, gap="large")
     with boxes[0]:

@@ -48,7 +48,9 @@ class Campaign:
 
     def earlier_keys(self) -> list[str]:
         """The rounds kept for other files with the same inputs and target."""
-        keys = [name.removeprefix("rounds.") for name in visitor_store().names() if name.startswith("rounds.")]
+        keys = [
+            name.removeprefix("rounds.") for name in visitor_store().names() if name.startswith("rounds.")
+        ]
         return [key for key in keys if key != self.key and key.split()[-1] == self.key.split()[-1]]
 
 
@@ -106,4 +108,6 @@ def _choose_goal(key: str, book: Logbook) -> Goal:
     if kind != "hit":
         return "max" if kind == "max" else "min"
     usual = float(f"{book.results['value'][: book.own].median():.2g}") if book.own else 1.0
-    return controls.number(f"next.{key}.hit", "Value to hit", None, None, usual, help="In the target's unit.", format="%g")
+    return controls.number(
+        f"next.{key}.hit", "Value to hit", None, None, usual, help="In the target's unit.", format="%g"
+    )

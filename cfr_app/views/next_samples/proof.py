@@ -20,14 +20,17 @@ def show_replay(campaign: Campaign) -> None:
     samples, values, below = campaign.book.measured()
     st.markdown(
         f"Would this advice have helped you? The replay hides your results, starts from {START_ROWS} of the "
-        "poorer samples, and counts the experiments until one of your best turns up. It uses your table alone."
+        "poorer samples, and counts the experiments until one of your best turns up. It uses nothing else."
     )
     if len(values) < FEWEST_SAMPLES:
         st.info(f"A replay needs {FEWEST_SAMPLES} results, and there are {len(values)}.")
         return
     arguments = {"X": samples, "y": values, "below": below, "n": campaign.size}
     outcome = background(
-        "replay", replay, arguments | {"goal": campaign.goal, "explore": campaign.explore}, button="Replay the search"
+        "replay",
+        replay,
+        arguments | {"goal": campaign.goal, "explore": campaign.explore},
+        button="Replay the search",
     )
     found: Replay | None = outcome.value
     if found is None:

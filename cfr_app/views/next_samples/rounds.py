@@ -45,7 +45,12 @@ def _ask_results(campaign: Campaign, section_key: str) -> None:
         for number, count in waiting[::-1].items()
     }
     st.subheader("Results", anchor=False)
-    number = controls.select(f"next.{campaign.key}.round.{book.last_round}", "Round", labels, help="Earlier results can be corrected.")
+    number = controls.select(
+        f"next.{campaign.key}.round.{book.last_round}",
+        "Round",
+        labels,
+        help="Earlier results can be corrected.",
+    )
     rows = added.index[added[ROUND] == number][:_MOST_BOXES].tolist()
     stored = book.sheet().iloc[rows, -1].replace(Outcome.IN_PROGRESS.value, "")
     typed, dropped = {}, []
@@ -58,14 +63,22 @@ def _ask_results(campaign: Campaign, section_key: str) -> None:
             label.markdown(literal(name) + note)
             # The key holds what is stored, so a box never outlives the sample or result that it showed.
             key = f"{campaign.key}.{row}.{name}.{stored[row]}.{len(added)}"
-            typed[row] = box.text_input(literal(name), stored[row], key=f"result.{key}", label_visibility="collapsed")
-            if drop.checkbox("Drop", key=f"drop.{key}", help="Forget this sample, so that it can be picked again."):
+            typed[row] = box.text_input(
+                literal(name), stored[row], key=f"result.{key}", label_visibility="collapsed"
+            )
+            if drop.checkbox(
+                "Drop", key=f"drop.{key}", help="Forget this sample, so that it can be picked again."
+            ):
                 dropped.append(row)
         with st.container(horizontal=True):
             go_on = st.form_submit_button("Save and get the next batch", type="primary")
             save = st.form_submit_button("Save")
     if go_on or save:
-        campaign.keep(book.with_results({row: text for row, text in typed.items() if row not in dropped}).without(dropped))
+        campaign.keep(
+            book.with_results({row: text for row, text in typed.items() if row not in dropped}).without(
+                dropped
+            )
+        )
         if go_on:
             controls.choose({section_key: "Next batch"})
         st.rerun()
@@ -98,7 +111,9 @@ def _exchange_sheet(campaign: Campaign) -> None:
         "back. Reading removes nothing, and never changes the rows of your starting table."
     )
     download("Download the sheet", lambda: to_csv(book.sheet()), "rounds.csv")
-    if upload := controls.new_upload("next.sheet", "Read a sheet back", help="CSV or xlsx.", max_upload_size=200):
+    if upload := controls.new_upload(
+        "next.sheet", "Read a sheet back", help="CSV or xlsx.", max_upload_size=200
+    ):
         name, content = upload
         campaign.keep(book.updated_from(open_table(content, name)))
         st.rerun()
@@ -106,6 +121,8 @@ def _exchange_sheet(campaign: Campaign) -> None:
 
 def _offer_earlier(campaign: Campaign) -> None:
     for key in campaign.earlier_keys():
-        if st.button(literal(f"Continue the rounds of {key.rpartition(' ')[0]}"), help="They are copied here."):
+        if st.button(
+            literal(f"Continue the rounds of {key.rpartition(' ')[0]}"), help="They are copied here."
+        ):
             campaign.keep(campaign.book.extended(*visitor_store().get(f"rounds.{key}")))
             st.rerun()

@@ -13,7 +13,16 @@ from cfr_core.planning.weighing import weigh_out
 def show_masses(formulas: list[str], footer: str) -> None:
     result, settings = st.columns([3, 1], gap="large")
     with settings:
-        grams = controls.number("next.grams", "Mass of each sample (g)", 1e-3, 1e4, 1.0, help="Of the product.", step=0.5, format="%g")
+        grams = controls.number(
+            "next.grams",
+            "Mass of each sample (g)",
+            1e-3,
+            1e4,
+            1.0,
+            help="Of the product.",
+            step=0.5,
+            format="%g",
+        )
         reagents = controls.text(
             "next.reagents",
             "Reagents at hand",
@@ -23,7 +32,9 @@ def show_masses(formulas: list[str], footer: str) -> None:
         )
     with result, showing_errors():
         masses = weigh_out(formulas, grams, re.findall(r"[^\s,;]+", reagents)).add_suffix(" (g)")
-        digits = {name: st.column_config.NumberColumn(format="%.4f" if grams >= 0.1 else "%.6f") for name in masses}
+        digits = {
+            name: st.column_config.NumberColumn(format="%.4f" if grams >= 0.1 else "%.6f") for name in masses
+        }
         show_table(
             masses.round(6).assign(formula=formulas)[["formula", *masses]],
             "Weighing out",

@@ -19,7 +19,12 @@ from cfr_core.planning.logbook import Logbook
 from cfr_core.planning.spaces import FORMULA, MAX_ELEMENTS, Listed, Mixtures, Range, Space, Template
 from cfr_core.prediction.query import query_columns
 
-_KINDS = {"elements": "Mix elements", "template": "Doping template", "list": "My list", "known": "Known compounds"}
+_KINDS = {
+    "elements": "Mix elements",
+    "template": "Doping template",
+    "list": "My list",
+    "known": "Known compounds",
+}
 _HULLS = {0.0: "On the hull", 0.025: "25 meV/atom", 0.05: "50 meV/atom", 0.1: "100 meV/atom", -1.0: "Any"}
 _COLUMNS = 3
 
@@ -29,10 +34,15 @@ def choose_space(campaign: Campaign) -> Space:
     own = book.samples[: book.own]
     guess = remembered(lambda: defaults.default_space(book), "default space", own)
     if book.has_formulas:
-        kinds, first = _KINDS, {Mixtures: "elements", Template: "template"}.get(type(guess.chemistry), "known")  # type: ignore[arg-type]
+        kinds, first = (
+            _KINDS,
+            {Mixtures: "elements", Template: "template"}.get(type(guess.chemistry), "known"),
+        )  # type: ignore[arg-type]
     else:
         kinds, first = {"ranges": "Ranges", "list": _KINDS["list"]}, "ranges"
-    kind = controls.segments(f"{key}.kind", "Candidates", kinds, first, help="Where the candidates come from.")
+    kind = controls.segments(
+        f"{key}.kind", "Candidates", kinds, first, help="Where the candidates come from."
+    )
     chemistry: Mixtures | Template | Listed | None = None
     if kind == "elements":
         usual = remembered(lambda: defaults.default_mixtures(parse_formulas(own[FORMULA])), "mixtures", own)
@@ -40,7 +50,9 @@ def choose_space(campaign: Campaign) -> Space:
     elif kind == "template":
         chemistry = _choose_template(key, guess.chemistry if isinstance(guess.chemistry, Template) else None)
     elif kind == "known":
-        chemistry = _choose_compounds(key, remembered(lambda: defaults.elements_of(parse_formulas(own[FORMULA])), "elements", own))
+        chemistry = _choose_compounds(
+            key, remembered(lambda: defaults.elements_of(parse_formulas(own[FORMULA])), "elements", own)
+        )
     elif kind == "list":
         chemistry = _choose_list(book)
     listed = chemistry.rows.columns if isinstance(chemistry, Listed) else ()
@@ -55,7 +67,11 @@ def choose_space(campaign: Campaign) -> Space:
 def space_key(space: Space) -> tuple:
     """What a cache needs to tell spaces apart."""
     chemistry = space.chemistry
-    return chemistry.rows if isinstance(chemistry, Listed) else repr(chemistry), repr(space.conditions), space.without
+    return (
+        chemistry.rows if isinstance(chemistry, Listed) else repr(chemistry),
+        repr(space.conditions),
+        space.without,
+    )
 
 
 def choose_exclusions() -> tuple[str, ...]:
@@ -84,14 +100,26 @@ def _choose_mixtures(key: str, usual: Mixtures) -> Mixtures:
     elements_box, step_box, most_box = st.columns(_COLUMNS, gap="medium")
     with elements_box:
         elements = controls.multiselect(
-            f"{key}.elements", "Elements", SYMBOLS[1:], list(usual.ranges), help="What a sample may hold.", max_selections=MAX_ELEMENTS
+            f"{key}.elements",
+            "Elements",
+            SYMBOLS[1:],
+            list(usual.ranges),
+            help="What a sample may hold.",
+            max_selections=MAX_ELEMENTS,
         )
     with step_box:
         steps = {step: f"{step:g}" for step in defaults.STEPS}
-        step = controls.select(f"{key}.step", "Step (at.%)", steps, usual.step, help="Amounts are multiples of it.")
+        step = controls.select(
+            f"{key}.step", "Step (at.%)", steps, usual.step, help="Amounts are multiples of it."
+        )
     with most_box:
         most = controls.number(
-            f"{key}.most", "Most elements in a sample", 1, MAX_ELEMENTS, usual.max_elements, help="Fewer is easier to make."
+            f"{key}.most",
+            "Most elements in a sample",
+            1,
+            MAX_ELEMENTS,
+            usual.max_elements,
+            help="Fewer is easier to make.",
         )
     ranges, boxes = {}, st.columns(_COLUMNS, gap="medium")
     for position, symbol in enumerate(elements):
@@ -112,7 +140,10 @@ def _choose_mixtures(key: str, usual: Mixtures) -> Mixtures:
 def _choose_template(key: str, usual: Template | None) -> Template:
     usual = usual or Template("Ba1-xKxFe2As2")
     pattern = controls.text(
-        f"{key}.template", "Template", usual.pattern, help="A formula with one or two variables, such as FeSe1-x-yTexSy."
+        f"{key}.template",
+        "Template",
+        usual.pattern,
+        help="A formula with one or two variables, such as FeSe1-x-yTexSy.",
     )
     template = usual if pattern == usual.pattern else Template(pattern)
     key = f"{key}.{template.series.pattern}"
@@ -130,7 +161,18 @@ def _choose_range(key: str, name: str, usual: Range) -> Range:
     for box, (part, (default, help)) in zip(st.columns(_COLUMNS, gap="medium"), parts.items(), strict=True):
         with box:
             label = literal(f"{name}: {part}")
-            values.append(controls.number(f"{key}.{part}", label, None, None, float(default), help=help, step=float(usual.spacing), format="%g"))
+            values.append(
+                controls.number(
+                    f"{key}.{part}",
+                    label,
+                    None,
+                    None,
+                    float(default),
+                    help=help,
+                    step=float(usual.spacing),
+                    format="%g",
+                )
+            )
     return Range(*values)
 
 
@@ -138,15 +180,26 @@ def _choose_compounds(key: str, own_elements: list[str]) -> Listed:
     elements_box, hull_box, metals_box = st.columns(_COLUMNS, gap="medium", vertical_alignment="bottom")
     with elements_box:
         elements = controls.multiselect(
-            f"{key}.allowed", "Made only of", SYMBOLS[1:], own_elements, help="Empty allows every element.", placeholder="Any element"
+            f"{key}.allowed",
+            "Made only of",
+            SYMBOLS[1:],
+            own_elements,
+            help="Empty allows every element.",
+            placeholder="Any element",
         )
     with hull_box:
         hull = choose_hull(key)
     with metals_box:
-        metals = controls.toggle(f"{key}.metals", "No band gap", help="Leave out compounds with a computed gap.")
-    listed = remembered(lambda: defaults.unreported_compounds(elements, hull, metals), "unreported", elements, hull, metals)
+        metals = controls.toggle(
+            f"{key}.metals", "No band gap", help="Leave out compounds with a computed gap."
+        )
+    listed = remembered(
+        lambda: defaults.unreported_compounds(elements, hull, metals), "unreported", elements, hull, metals
+    )
     if not listed.size:
-        raise InputError("No known compound of these elements is missing from the literature table. Allow more elements.")
+        raise InputError(
+            "No known compound of these elements is missing from the literature table. Allow more elements."
+        )
     return listed
 
 
@@ -156,7 +209,12 @@ def _choose_list(book: Logbook) -> Listed:
         raise InputError("Upload a table of candidates, or choose another source.")
     columns = choose_columns("next.list", table, query_columns(table, book.has_formulas, book.units))
     listed, left_out = remembered(
-        lambda: defaults.listed_candidates(table, book, columns), "candidates", table.key, columns, dict(book.units), is_table=True
+        lambda: defaults.listed_candidates(table, book, columns),
+        "candidates",
+        table.key,
+        columns,
+        dict(book.units),
+        is_table=True,
     )
     _show_left_out(left_out)
     return listed
