@@ -141,6 +141,8 @@ def evidence(book: Logbook, plan: Plan) -> str:
         for value in plan.errors
     )
     words = f"Learned from {rows}. On held-out ones it errs by {error} (RMSE), and their mean by {baseline}."
+    if plan.errors[0] >= plan.errors[1]:
+        words += " So the predicted values are no better than the mean. The picks rest on their order alone."
     return words if plan.batch["low"].notna().all() else f"{words} They are too few for a 90% interval."
 
 

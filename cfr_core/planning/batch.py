@@ -127,9 +127,9 @@ def plan(
     values, is_limit = checked_results(len(measured), y, below)
     known = Samples.read(measured)
     waiting = known.take(slice(0)) if avoid is None or not len(avoid) else _read_like(avoid, measured)
-    features = [raw_features(part) for part in (known, _read_like(search.table, measured), waiting)]
-    ruler = Ruler.of(features)
-    known_points, points, avoided = map(ruler.points, features)
+    features = [raw_features(part) for part in (_read_like(search.table, measured), known, waiting)]
+    ruler = Ruler.of(*features)
+    points, known_points, avoided = map(ruler.points, features)
     del features
     guide = Guide(ruler, Results(known_points, values, is_limit), points, goal)
     even = rating = guide.rate(points)

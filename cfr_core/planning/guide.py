@@ -21,7 +21,9 @@ FEWEST_ROWS = 5
 MOST_ROWS = 1200
 _LENGTH, _NOISE, _BOLDNESS = 3.0, 0.07, 1.2
 # In widths of the space: the same sample, a near-copy, and how far a pick lowers its neighbours' scores.
-_SAME, _NEAR_COPY, _SHADOW = 0.01, 0.15, 0.5
+_SAME, _NEAR_COPY, _SHADOW = 0.01, 0.2, 0.5
+# Over the root of the row count: the share of the mean's error that noise may seem to explain.
+_LUCK = 0.3
 _CHUNK_ROWS = 1024
 
 
@@ -76,7 +78,8 @@ class Guide:
             if np.ptp(means) and np.sum(~below) >= 2:
                 with one_blas_thread():
                     self._fit(means)
-            self.basis = Basis.MODEL if self.error_ratio < 1 else Basis.NO_SKILL
+            has_skill = self.error_ratio < 1 - _LUCK / np.sqrt(len(first))
+            self.basis = Basis.MODEL if has_skill else Basis.NO_SKILL
 
     def _fit(self, values: np.ndarray) -> None:
         if isinstance(self.goal, str):
@@ -148,9 +151,9 @@ class Guide:
                 break
             room = np.minimum(apart, rating.gap)
             if scores is not None:
-                # Near-copies come in only once nothing else is left.
-                roomy = free & (apart > _NEAR_COPY * self.width)
-                worth = np.where(roomy, scores, -np.inf) if roomy.any() else apart
+                # The spacing gives way only as the space fills up.
+                spacing = min(_NEAR_COPY * self.width, apart[free].max() / 2)
+                worth = np.where(apart >= spacing, scores, -np.inf)
             elif np.isinf(room).all():
                 worth = -self.ruler.along(candidates, candidates.mean(axis=0))
             else:

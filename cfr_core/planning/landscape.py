@@ -138,7 +138,7 @@ def _projected(tables: list[pd.DataFrame], by_descriptors: bool) -> list[np.ndar
     Compounds from a list share few elements, so only descriptors relate them. Mixtures are clearer without.
     """
     features = [raw_features(Samples.read(table), descriptors=by_descriptors) for table in tables]
-    ruler = Ruler.of(features)
+    ruler = Ruler.of(*features)
     points = [ruler.points(part) for part in features]
     centre = points[0].mean(axis=0)
     directions = np.linalg.svd(points[0] - centre, full_matrices=False)[2][:2]

@@ -174,12 +174,10 @@ class Logbook:
         is_round = (numbers[0] >= 0) & (numbers[0] < 1e6) & (numbers[0] % 1 == 0)
         for position in np.flatnonzero(~is_round & np.isfinite(numbers[0]))[:1]:
             raise InputError(f"Line {sheet.cells.index[position]}: a round is a whole number from 0.")
-        rounds = pd.Series(numbers[0]).astype(float)
-        # A row without a round belongs to that sample's last one, or else to the latest.
-        known = dict(zip(self._identities(self.samples), self.results[ROUND], strict=True))
-        rounds = rounds.fillna(self._identities(samples).map(known)).fillna(max(self.last_round, 1))
-        results = _results(rounds.to_numpy(int), *self._read_results(sheet, result, "Line {}: "))
+        results = _results(0, *self._read_results(sheet, result, "Line {}: "))
         results[_FORECAST] = np.transpose(numbers[1:])
+        rounds = np.where(is_round, numbers[0], self._likely_rounds(samples, results))
+        results[ROUND] = rounds.astype(int)
 
         rows = self._entries(self.samples, self.results).get_indexer(self._entries(samples, results))
         is_news = (rows >= self.own) & (results["outcome"] != Outcome.IN_PROGRESS)
@@ -187,6 +185,20 @@ class Logbook:
         for name in ("outcome", "value"):
             updated.loc[rows[is_news], name] = results.loc[is_news, name].to_numpy()
         return replace(self, results=updated).extended(samples[rows < 0], results[rows < 0])
+
+    def _likely_rounds(self, samples: pd.DataFrame, results: pd.DataFrame) -> list[int]:
+        """For rows that name none: where that result already is, or the sample is awaited, or a new one."""
+
+        def rows(samples: pd.DataFrame, results: pd.DataFrame) -> list[tuple]:
+            return list(
+                zip(self._identities(samples), results["outcome"], results["value"].fillna(0), strict=True)
+            )
+
+        known = dict(zip(rows(self.samples, self.results), self.results[ROUND], strict=True))
+        return [
+            known.get(row, known.get((row[0], Outcome.IN_PROGRESS, 0), self.last_round + 1))
+            for row in rows(samples, results)
+        ]
 
     def _identities(self, samples: pd.DataFrame) -> pd.Series:
         keys = parse_formulas(samples[FORMULA]).keys if self.has_formulas else [""] * len(samples)

@@ -140,7 +140,7 @@ def _run(
     """From one start, each strategy's number of experiments; one more than the limit if it failed."""
     samples = Samples.read(table)
     features = raw_features(samples)
-    ruler = Ruler.of([features])
+    ruler = Ruler.of(features)
     points = ruler.points(features)
 
     def suggested(made: list[int], left: np.ndarray) -> ArrayLike:

@@ -1,17 +1,24 @@
 """How unlike two samples are, on a scale that the search itself sets."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from cfr_core.descriptors import describe_compositions
+from cfr_core.descriptors import describe_compositions, magpie
+from cfr_core.formulas import SYMBOLS
 from cfr_core.parallel import thread_map
 from cfr_core.regressors.samples import Samples
 
 _CHUNK_ROWS = 4096
 # Root fractions and deuterium, then Magpie's descriptors, then the numeric columns.
-_BLOCK_STARTS = (0, 104, 249)
+_BLOCK_STARTS = (0, len(SYMBOLS), len(SYMBOLS) + len(magpie.COLUMNS))
+# Descriptors such as the lowest melting point, which jump when a trace of an element is added.
+_JUMPY = [
+    _BLOCK_STARTS[1] + column
+    for column, name in enumerate(magpie.COLUMNS)
+    if " mean " not in name and " avg_dev " not in name
+]
+_COMMON_SHARE = 0.08
 
 
 def raw_features(samples: Samples, descriptors: bool = True) -> np.ndarray:
@@ -46,11 +53,15 @@ class Ruler:
     blocks: tuple[slice, ...]
 
     @classmethod
-    def of(cls, features: Sequence[np.ndarray]) -> "Ruler":
+    def of(cls, candidates: np.ndarray, *others: np.ndarray) -> "Ruler":
         """From the ``raw_features`` of all the samples in play."""
-        parts = [part for part in features if len(part)]
+        parts = [part for part in (candidates, *others) if len(part)]
         low, high = np.min([p.min(axis=0) for p in parts], 0), np.max([p.max(axis=0) for p in parts], 0)
         used = np.flatnonzero(high - low > 1e-6 * np.abs(high))
+        # Jumps tell assorted compounds apart, but among mixtures of one set of elements they mislead.
+        shares = (candidates[:, : _BLOCK_STARTS[1]] > 0).mean(axis=0)
+        if shares.any() and np.median(shares[shares > 0]) >= _COMMON_SHARE:
+            used = np.setdiff1d(used, _JUMPY)
         sample = np.vstack([part[:: 1 + len(part) // _CHUNK_ROWS, used] for part in parts]).astype(float)
         # The floor is for a feature that varies only among rows that the sample missed.
         sd = np.maximum(sample.std(axis=0), 0.01 * (high - low)[used])

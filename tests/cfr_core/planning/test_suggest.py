@@ -141,7 +141,7 @@ def test_bad_input_is_named(changes, message):
 
 def test_the_process_and_its_check_match_plain_kriging():
     features = raw_features(Samples.read(ALLOYS))
-    ruler = Ruler.of([features])
+    ruler = Ruler.of(features)
     points, values = ruler.points(features)[::15], tc(ALLOYS[::15])
     scores = (values - 3) / values.std()
     covariance = np.exp(-np.array([ruler.along(points, point) for point in points]) / guide._LENGTH)
