@@ -55,7 +55,7 @@ class SpaceOptions:
             options.account_for(left_out)
         elif self.known:
             own = defaults.elements_of(parse_formulas(book.samples["formula"]))
-            chemistry = defaults.unreported_compounds(elements or own)
+            chemistry = defaults.known_candidates(elements or own)
         elif self.template:
             chemistry = Template(self.template)
         elif elements:

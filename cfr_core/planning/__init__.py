@@ -6,7 +6,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
     __name__,
     {
         "batch": ["suggest"],
-        "defaults": ["default_space", "unreported_compounds"],
+        "defaults": ["default_space", "known_candidates"],
         "logbook": ["Logbook"],
         "published": ["example_alloys"],
         "replays": ["replay"],

@@ -46,7 +46,7 @@ def default_space(book: Logbook) -> Space:
     compositions = parse_formulas(samples[FORMULA])
     elements = elements_of(compositions)
     if len(elements) > _MOST_ELEMENTS:
-        return Space(unreported_compounds(elements), conditions)
+        return Space(known_candidates(elements), conditions)
     return Space(default_template(samples[FORMULA].tolist()) or default_mixtures(compositions), conditions)
 
 
@@ -56,7 +56,7 @@ def elements_of(compositions: Compositions) -> list[str]:
     return [SYMBOLS[z] for z in np.argsort(-totals, kind="stable") if totals[z] > 0]
 
 
-def unreported_compounds(
+def known_candidates(
     elements: Sequence[str] = (), max_hull_ev: float | None = STABLE_EV, metals_only: bool = False
 ) -> Listed:
     """Compounds that have been made, and that the literature table does not list as superconductors.
@@ -72,7 +72,7 @@ def unreported_compounds(
 
     Examples
     --------
-    >>> unreported_compounds(["Na", "Cl"]).rows["formula"].tolist().count("NaCl")
+    >>> known_candidates(["Na", "Cl"]).rows["formula"].tolist().count("NaCl")
     1
     """
     rows = known_compounds()

@@ -23,7 +23,7 @@ _LENGTH, _NOISE, _BOLDNESS = 3.0, 0.07, 1.2
 # In widths of the space: the same sample, a near-copy, and how far a pick lowers its neighbours' scores.
 _SAME, _NEAR_COPY, _SHADOW = 0.01, 0.2, 0.5
 # Over the root of the row count: the share of the mean's error that noise may seem to explain.
-_LUCK = 0.3
+_LUCK = 0.5
 _CHUNK_ROWS = 1024
 
 

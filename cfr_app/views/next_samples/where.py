@@ -194,7 +194,7 @@ def _choose_compounds(key: str, own_elements: list[str]) -> Listed:
             f"{key}.metals", "No band gap", help="Leave out compounds with a computed gap."
         )
     listed = remembered(
-        lambda: defaults.unreported_compounds(elements, hull, metals), "unreported", elements, hull, metals
+        lambda: defaults.known_candidates(elements, hull, metals), "unreported", elements, hull, metals
     )
     if not listed.size:
         raise InputError(
