@@ -128,8 +128,8 @@ def evidence(book: Logbook, plan: Plan) -> str:
         )
     if plan.model is None:
         return (
-            f"Your {count:,} results predict each other no better than their mean does, beyond luck. So the batch is "
-            "spread over the space, which teaches the most, and carries no prediction."
+            f"Your {count:,} results predict each other no better than their mean does, beyond luck. So "
+            "the batch is spread over the space, which teaches the most, and carries no prediction."
         )
     rows = (
         f"your {count:,} results"

@@ -7,6 +7,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
     {
         "version": ["__version__"],
         "errors": ["FormulaError", "InputError", "TableError"],
+        "planning.batch": ["suggest"],
         "prediction.loading": ["load_model"],
         "prediction.model": ["Model"],
         "tables": ["read_table"],

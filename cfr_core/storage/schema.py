@@ -63,6 +63,7 @@ STORED_TYPES = {
     "binned-points": Stored("cfr_core.evaluation.binned:Binned", "x_edges y_edges counts"),
     "calibration": Stored("cfr_core.evaluation.intervals:Calibration", "errors"),
     "compositions": Stored("cfr_core.formulas.compositions:Compositions", "numbers fractions deuterium"),
+    "replay": Stored("cfr_core.planning.replays:Replay", "experiments samples top"),
     "known-rows": Stored(
         "cfr_core.prediction.known:KnownRows", "labels target trained compositions columns column_names"
     ),
