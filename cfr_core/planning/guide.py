@@ -1,6 +1,6 @@
 """The rule that picks a batch: expected improvement under a Gaussian process, kept spread out.
 
-The constants were chosen by replays on the tuning families.
+The constants were chosen by replays on the tuning families and on other properties than those reported.
 """
 
 from enum import StrEnum
@@ -19,12 +19,14 @@ from cfr_core.planning.ruler import Ruler
 
 FEWEST_ROWS = 5
 MOST_ROWS = 1200
-_LENGTH, _NOISE, _BOLDNESS = 3.0, 0.07, 1.2
+_LENGTH, _NOISE, _BOLDNESS = 3.0, 0.07, 1.0
 # In widths of the space: the same sample, a near-copy, and how far a pick lowers its neighbours' scores.
 _SAME, _NEAR_COPY, _SHADOW = 0.01, 0.2, 0.5
 # Over the root of the row count: the share of the mean's error that noise may seem to explain.
-_LUCK = 0.5
-_CHUNK_ROWS = 1024
+_LUCK = 0.3
+# How far a result tells, in widths, and the weight of that reach in a score and in a spread.
+_REACH, _COMPANY_IN_SCORE, _COMPANY_IN_SPREAD = 0.1, 1.5, 0.4
+_LANDMARKS, _CHUNK_ROWS = 200, 1024
 
 
 class Basis(StrEnum):
@@ -36,12 +38,15 @@ class Basis(StrEnum):
 
 
 class Rating(NamedTuple):
-    """For each candidate. ``gap`` is the distance to the ``nearest`` measured row."""
+    """For each candidate. ``gap`` is the distance to the ``nearest`` measured row, and ``company`` the log
+    of the share of candidates around it, about which its result would also tell.
+    """
 
     mean: np.ndarray
     sd: np.ndarray
     gap: np.ndarray
     nearest: np.ndarray
+    company: np.ndarray
 
 
 class Results(NamedTuple):
@@ -62,10 +67,14 @@ class Guide:
 
     def __init__(self, ruler: Ruler, results: Results, candidates: np.ndarray, goal: Goal) -> None:
         self.ruler, self.goal, self.width = ruler, goal, ruler.width(candidates)
+        # Sorted by size, so that the order of the candidates plays no part.
+        by_size = np.argsort(np.einsum("ij,ij->i", candidates, candidates))
+        self._landmarks = candidates[by_size[:: 1 + len(candidates) // _LANDMARKS]]
         self.rows = np.arange(len(results.values))
         if len(self.rows) > MOST_ROWS:
-            some = candidates[:: 1 + len(candidates) // 200]
-            self.rows = np.sort(np.argsort(ruler.between(results.points, some).min(axis=1))[:MOST_ROWS])
+            self.rows = np.sort(
+                np.argsort(ruler.between(results.points, self._landmarks).min(axis=1))[:MOST_ROWS]
+            )
         self._unused = np.delete(results.points, self.rows, axis=0)
         points, values, below = (part[self.rows] for part in results)
         # Repeats are averaged, or each would predict its twin and pass for skill.
@@ -90,7 +99,7 @@ class Guide:
             scores = (values - self.goal) / values.std()
             self._bar = max(np.abs(scores).min(), 1e-3)
         points = self._points.astype(float)
-        covariance = np.exp(-self.ruler.between(points, points) / _LENGTH) + _NOISE * np.eye(len(points))
+        covariance = np.exp(self.ruler.between(points, points) / -_LENGTH) + _NOISE * np.eye(len(points))
         whitener = lapack.dtrtri(np.linalg.cholesky(covariance), lower=True)[0]
         by_level = whitener.T @ whitener.sum(axis=1)
         self._level = by_level @ scores / by_level.sum()
@@ -103,10 +112,21 @@ class Guide:
 
     def rate(self, candidates: np.ndarray) -> Rating:
         count = len(candidates)
-        rating = Rating(np.zeros(count), np.ones(count), np.full(count, np.inf), np.full(count, -1))
+        rating = Rating(
+            np.zeros(count), np.ones(count), np.full(count, np.inf), np.full(count, -1), np.zeros(count)
+        )
 
         def fill(start: int) -> None:
             rows = slice(start, start + _CHUNK_ROWS)
+            around = np.exp(
+                self.ruler.between(candidates[rows], self._landmarks) / -(_REACH * self.width + 1e-6)
+            )
+            # A landmark must not count itself, so every candidate leaves out its closest.
+            rating.company[rows] = np.log(
+                (around.sum(axis=1) - around.max(axis=1) + 1) / len(self._landmarks)
+            )
+            if not len(self.rows):
+                return
             distances = self.ruler.between(candidates[rows], self._points)
             nearest = distances.argmin(axis=1)
             rating.nearest[rows] = self._first[nearest]
@@ -118,7 +138,7 @@ class Guide:
                 rating.sd[rows] = self._amplitude * np.sqrt(unexplained)
 
         with one_blas_thread():
-            thread_map(fill, range(0, count if len(self.rows) else 0, _CHUNK_ROWS))
+            thread_map(fill, range(0, count, _CHUNK_ROWS))
         if len(self._unused):
             groups = row_groups(np.vstack([candidates, self._unused]))
             rating.gap[np.isin(groups[:count], groups[count:])] = 0
@@ -136,7 +156,9 @@ class Guide:
         free, apart = rating.gap > same, np.full(len(candidates), np.inf)
         if not free.any():
             return []
-        scores = self._log_gain(rating, explore, free) if self.basis == Basis.MODEL else None
+        scores = None
+        if self.basis == Basis.MODEL:
+            scores = self._log_gain(rating, explore, free) + _COMPANY_IN_SCORE * rating.company
         shadow = _SHADOW * self.width * min(0.2 + 1.6 * explore, 1) + 1e-6
         picks: list[int] = []
         waiting = list(avoid)
@@ -157,7 +179,7 @@ class Guide:
             elif np.isinf(room).all():
                 worth = -self.ruler.along(candidates, candidates.mean(axis=0))
             else:
-                worth = room
+                worth = room * np.exp(_COMPANY_IN_SPREAD * rating.company)
             picks.append(int(np.where(free, worth, -np.inf).argmax()))
             waiting = [candidates[picks[-1]]]
         return picks
