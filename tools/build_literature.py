@@ -14,7 +14,15 @@ import pandas as pd
 from pymatgen.core import Element
 
 from cfr_core.datasets.known_compounds import KNOWN_COMPOUNDS_FILE
-from cfr_core.datasets.literature import COLUMNS, REPORTS_FILE, Mark, Oxygen, measured_summary, summarise
+from cfr_core.datasets.literature import (
+    COLUMNS,
+    REPORTS_FILE,
+    TRAINING_FILE,
+    Mark,
+    Oxygen,
+    measured_summary,
+    summarise,
+)
 from cfr_core.formulas import parse_each, parse_formulas
 from cfr_core.formulas.families import Family, families_of
 
@@ -175,9 +183,7 @@ def main(folder: Path) -> None:
         REPORTS_FILE, index=False, compression="zstd"
     )
     table = training_table(reports)
-    table.to_csv(
-        REPORTS_FILE.with_name("literature.csv"), index=False, lineterminator="\n", float_format="%g"
-    )
+    table.to_csv(TRAINING_FILE, index=False, lineterminator="\n", float_format="%g")
     known_table(folder / "known_compounds.csv").to_parquet(
         KNOWN_COMPOUNDS_FILE, index=False, compression="zstd"
     )

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from cfr_core.parallel import Progress, Runner
     from cfr_core.tables import Table
 
-File = Annotated[str, typer.Argument(help="A table, or a public data set: bundled, uci or supercon.")]
+File = Annotated[
+    str, typer.Argument(help="A table, or a public data set: literature, bundled, uci or supercon.")
+]
 Target = Annotated[str | None, typer.Option(help="Target column; guessed by default.")]
 Formula = Annotated[str | None, typer.Option(help="Formula column; guessed by default.")]
 Columns = Annotated[
@@ -33,6 +35,13 @@ Average = Annotated[
 ]
 Classical = Annotated[bool, typer.Option("--classical", help="No Cu, Fe, Ni or O, and Tc up to 50 K.")]
 LowestTested = Annotated[float | None, typer.Option(help="A Tc of 'no' means below this, in K.")]
+System = Annotated[str | None, typer.Option(help="Keep compounds of only these elements, such as Nb-Ti-Zr.")]
+Families = Annotated[list[str] | None, typer.Option("--family", help="Such as cuprate; repeat for more.")]
+FromYear = Annotated[int | None, typer.Option("--from-year", help="Keep rows of this year or later.")]
+ToYear = Annotated[int | None, typer.Option("--to-year", help="Keep rows of this year or earlier.")]
+AddLiterature = Annotated[
+    str | None, typer.Option(metavar="SYSTEM", help="Also learn from the literature within this system.")
+]
 Seed = Annotated[int, typer.Option(min=0, max=10**9, help="Seed of the splits.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local workers; by default one per core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
@@ -73,18 +82,34 @@ class DataOptions:
     average: Average = False
     classical: Classical = False
     lowest_tested: LowestTested = None
+    system: System = None
+    families: Families = None
+    year_min: FromYear = None
+    year_max: ToYear = None
+    add_literature: AddLiterature = None
 
     def load(self, file: str, *, uses_bounds: bool = False) -> "Dataset":
         """Build the data set, say how it was understood and account for its rows."""
         from cfr_app.understood import bounds_remark
-        from cfr_core.datasets import CLASSICAL, Duplicates, build_dataset, suggest_recipe
+        from cfr_core.datasets import CLASSICAL, Duplicates, build_dataset, literature_rows, suggest_recipe
         from cfr_core.datasets.public import named_table
 
         table = named_table(file, sheet=self.sheet, decimal=self.decimal)
-        names = ("target", "formula", "descriptors", "nominal", "lowest_tested")
+        names = (
+            "target",
+            "formula",
+            "descriptors",
+            "nominal",
+            "lowest_tested",
+            "system",
+            "year_min",
+            "year_max",
+        )
         choices = {name: getattr(self, name) for name in names} | {
             "columns": tuple(self.columns) if self.columns else None,
             "duplicates": Duplicates.AVERAGE if self.average else None,
+            "families": tuple(self.families) if self.families else None,
+            "literature": literature_rows(system=self.add_literature) if self.add_literature else None,
         }
         chosen = {name: value for name, value in choices.items() if value is not None}
         recipe = suggest_recipe(table, **(CLASSICAL if self.classical else {}), **chosen)

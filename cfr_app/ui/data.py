@@ -13,6 +13,7 @@ from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
 from cfr_app.understood import bounds_remark
 from cfr_core.datasets import PUBLIC_DATA, Dataset, Recipe, build_dataset, public_table, suggest_recipe
+from cfr_core.datasets.public import DEFAULT_DATA
 from cfr_core.tables import Table, open_table, sheet_names
 
 UPLOAD = "upload"
@@ -90,8 +91,8 @@ def keep_public(name: str) -> None:
     keep_file(name, PUBLIC_DATA[name].title, PUBLIC_DATA[name].path.read_bytes())
 
 
-def bundled_table() -> Table:
-    return remembered(lambda: public_table("bundled"), "bundled", is_table=True)
+def included_table(name: str) -> Table:
+    return remembered(lambda: public_table(name), "included", name, is_table=True)
 
 
 def use_table(slot: str) -> None:
@@ -100,7 +101,8 @@ def use_table(slot: str) -> None:
 
 
 def current_table() -> Table:
-    return kept_table(controls.choice("data.active", "bundled")) or bundled_table()
+    slot = controls.choice("data.active", DEFAULT_DATA)
+    return kept_table(slot) or included_table("bundled" if slot == "bundled" else DEFAULT_DATA)
 
 
 def table_key(table: Table) -> str:
@@ -137,6 +139,8 @@ def dataset_line(dataset: Dataset, *, uses_bounds: bool = False) -> None:
             f"{dataset.name}: {len(dataset):,} rows, {dataset.features.shape[1]} "
             f"features, {dataset.target_label}"
         )
+        if added := int((~dataset.is_own).sum()):
+            summary += f"; {added:,} of the rows are from the literature"
         st.caption(literal(summary), width="content")
         link_to("data", "Change data")
     if remark := bounds_remark(dataset, uses_bounds):

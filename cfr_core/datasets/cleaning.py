@@ -1,14 +1,19 @@
 """Applying a recipe to a table, with a reason for every row that is left out."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from cfr_core.datasets.added_rows import check_takes_literature, with_literature
 from cfr_core.datasets.dataset import Bounds, Dataset
+from cfr_core.datasets.filters import filter_compounds, filter_target, filter_years
+from cfr_core.datasets.literature import TRAINING_FILE
 from cfr_core.datasets.recipe import AGREEMENT_SD, Duplicates, Recipe, usual_lowest_tested
 from cfr_core.descriptors import describe_compositions, filled_in_values
 from cfr_core.errors import InputError
 from cfr_core.formulas import ATOMIC_NUMBERS, Compositions
-from cfr_core.tables import Table
+from cfr_core.tables import Table, open_table
 from cfr_core.tables.doubts import doubts
 from cfr_core.tables.layout import unique_names
 from cfr_core.tables.names import names_pressure, names_tc, stem
@@ -16,27 +21,44 @@ from cfr_core.tables.reading import LARGEST_VALUE, Reading, read_rows
 from cfr_core.tables.units import convert, split_unit
 
 
+class NoRowsError(InputError):
+    """Every row was left out."""
+
+
 def build_dataset(table: Table, recipe: Recipe) -> Dataset:
     """The rows of ``table`` that ``recipe`` keeps, with their features. Raises InputError if none is."""
+    own = _own_rows(table, recipe)
+    if recipe.literature is None:
+        return own
+    check_takes_literature(own)
+    chosen = replace(recipe.literature, descriptors=recipe.descriptors)
+    try:
+        return with_literature(own, _own_rows(open_table(TRAINING_FILE), chosen))
+    except NoRowsError:
+        raise InputError("No literature compound passes these filters. Widen them, or add none.") from None
+
+
+def _own_rows(table: Table, recipe: Recipe) -> Dataset:
     _check(recipe)
     units = {name: _unit_of(table, name, recipe) for name in recipe.columns}
     reading = read_rows(table, recipe.formula, units, nominal=recipe.nominal)
     unit = _unit_of(table, recipe.target, recipe)
     is_tc = names_tc(recipe.target) and unit == "K"
     targets, below = _read_target(table, recipe, unit, is_tc, reading)
-    _filter_elements(recipe, reading)
+    filter_compounds(recipe, reading)
+    filter_years(table, recipe, reading)
     groups, measurements = _copies(reading)
     lines = table.cells.index.to_numpy()
     if recipe.duplicates == Duplicates.AVERAGE:
         _average_duplicates(targets, measurements, lines, reading.kept & ~below, reading)
-    _filter_target(targets, below, recipe, reading)
+    filter_target(targets, below, recipe, reading)
 
     left_out = table.left_out(reading.reasons)
     exact, bounded = reading.kept & ~below, reading.kept & below
     if not exact.any():
         example = "".join(f" For example, line {n}: {why}" for n, why in left_out.iloc[:1, :2].to_numpy())
         cause = f" {recipe.target} holds only upper limits." if bounded.any() else example
-        raise InputError(f"No row is usable. Check the column roles and filters.{cause}")
+        raise NoRowsError(f"No row is usable. Check the column roles and filters.{cause}")
     names = [
         name if table.numbers(name).unit in ("", u) else f"{stem(name)} ({u})" for name, u in units.items()
     ]
@@ -119,26 +141,6 @@ def _read_target(
     if is_tc:
         reading.drop(targets < 0, f"{name} is below absolute zero.")
     return targets, below
-
-
-def _filter_elements(recipe: Recipe, reading: Reading) -> None:
-    if reading.parsed is None:
-        return
-    positions = np.flatnonzero(reading.readable)
-    if recipe.with_elements:
-        lacking = ~reading.parsed.contains(recipe.with_elements)
-        reading.drop(positions[lacking], f"Filter: has no {' or '.join(recipe.with_elements)}.")
-    holding = reading.parsed.contains(recipe.without_elements)
-    reading.drop(positions[holding], f"Filter: contains {' or '.join(recipe.without_elements)}.")
-
-
-def _filter_target(targets: np.ndarray, below: np.ndarray, recipe: Recipe, reading: Reading) -> None:
-    if recipe.target_min is not None:
-        reading.drop(targets < recipe.target_min, f"Filter: below {recipe.target_min:g}.")
-        if recipe.target_min > 0:
-            reading.drop(below, f"Filter: may be below {recipe.target_min:g}.")
-    if recipe.target_max is not None:
-        reading.drop(targets > recipe.target_max, f"Filter: above {recipe.target_max:g}.")
 
 
 def _copies(reading: Reading) -> tuple[np.ndarray, np.ndarray]:

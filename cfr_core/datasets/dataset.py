@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from cfr_core.datasets.literature import SOURCE
 from cfr_core.datasets.recipe import AGREEMENT_SD, Duplicates, Recipe
 from cfr_core.descriptors import DESCRIPTOR_SETS
 from cfr_core.errors import InputError, listed
@@ -15,6 +16,7 @@ from cfr_core.tables.layout import unique_names
 from cfr_core.tables.names import names_record
 
 MIN_ROWS = 10
+NO_LINE = 0
 _HOVER_COLUMNS = 4
 _HOVER_WIDTH = 60
 
@@ -78,6 +80,11 @@ class Dataset:
     @cached_property
     def compositions(self) -> Compositions | None:
         return None if self.formulas is None else parse_each(self.formulas, nominal=self.recipe.nominal)[0]
+
+    @property
+    def is_own(self) -> np.ndarray:
+        """False for rows added from the literature, which models learn from but are not scored on."""
+        return self.lines != NO_LINE
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -168,11 +175,13 @@ class Dataset:
             f"Duplicates were averaged if their SD was at most {AGREEMENT_SD:g}, else dropped.": (
                 recipe.duplicates == Duplicates.AVERAGE
             ),
-            f"Only compounds with {' or '.join(recipe.with_elements)} were kept.": recipe.with_elements,
-            f"Compounds with {', '.join(recipe.without_elements)} were left out.": recipe.without_elements,
-            f"Targets below {recipe.target_min} were left out.": recipe.target_min is not None,
-            f"Targets above {recipe.target_max} were left out.": recipe.target_max is not None,
+            f"Filters: {'; '.join(recipe.filters())}.": recipe.filters(),
         }
+        if recipe.literature:
+            chosen = "; ".join(recipe.literature.filters()) or "all"
+            steps.append(
+                f"{(~self.is_own).sum():,} of the rows ({chosen}), never scored, are from the {SOURCE}."
+            )
         return " ".join(steps + [sentence for sentence, applies in optional.items() if applies])
 
 

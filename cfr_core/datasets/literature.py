@@ -20,6 +20,7 @@ from cfr_core.formulas import (
 )
 
 REPORTS_FILE = Path(__file__).parent / "data/literature_reports.parquet"
+TRAINING_FILE = REPORTS_FILE.with_name("literature.csv")
 SOURCE = "NIMS MDR SuperCon Datasheet, doi:10.48505/nims.3837, CC BY 4.0"
 CAVEAT = (
     "The table records neither pressure nor form: a report means that the compound was made to superconduct "

@@ -1,4 +1,4 @@
-"""The bundled data set and the two that are downloaded on request."""
+"""The two data sets that are included, and the two that are downloaded on request."""
 
 import zipfile
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ import pandas as pd
 from cfr_core.datasets.cleaning import build_dataset
 from cfr_core.datasets.dataset import Dataset
 from cfr_core.datasets.downloads import OnBytes, RemoteFile, data_folder, fetch, github_url
+from cfr_core.datasets.literature import SOURCE, TRAINING_FILE
 from cfr_core.datasets.recipe import suggest_recipe
 from cfr_core.errors import InputError
 from cfr_core.storage import write_atomically
@@ -24,6 +25,7 @@ class PublicData:
     credit: str
     file: str
     remote: RemoteFile | None = None
+    scope: str = ""
 
     @property
     def path(self) -> Path:
@@ -34,11 +36,18 @@ class PublicData:
         return self.path.exists() or bool(self.remote and self.remote.path.exists())
 
 
+DEFAULT_DATA = "literature"
 PUBLIC_DATA = {
+    "literature": PublicData(
+        "Literature",
+        f"Each compound's median reported Tc, over the whole range, adapted from the {SOURCE}.",
+        TRAINING_FILE.name,
+    ),
     "bundled": PublicData(
         "Bundled superconductors",
         "6,252 compounds with Tc ≥ 10 K from SuperCon, as cleaned by Stanev et al. (2018).",
         "superconductors.csv",
+        scope=" (10 K and above)",
     ),
     "uci": PublicData(
         "UCI Superconductivity",

@@ -21,11 +21,21 @@ class Duplicates(StrEnum):
     AVERAGE = "average"
 
 
+class SystemMatch(StrEnum):
+    """How a compound's elements must relate to a chemical system's."""
+
+    WITHIN = "within"
+    EXACT = "exact"
+    HOLDING = "holding"
+
+
 @dataclass(frozen=True)
 class Recipe:
     """``nominal`` reads ``O7-δ`` as ``O7``. A row must hold one of ``with_elements``, if any are given.
 
     A Tc of ``no`` means below ``lowest_tested``, in K: by default the table's usual limit, or else 1.8.
+    ``system`` (such as ``"La-Sr-Cu-O"``), ``families`` and the years are further filters. ``literature``,
+    from ``literature_rows``, adds published compounds to learn from.
     """
 
     target: str
@@ -39,12 +49,48 @@ class Recipe:
     target_min: float | None = None
     target_max: float | None = None
     lowest_tested: float | None = None
+    system: str = ""
+    system_match: SystemMatch = SystemMatch.WITHIN
+    families: tuple[str, ...] = ()
+    year_min: int | None = None
+    year_max: int | None = None
+    literature: "Recipe | None" = None
 
     @property
     def roles(self) -> dict[str, Any]:
         """The columns by role."""
         inputs = "conditions" if self.formula else "features"
         return {"formula": self.formula, "target": self.target, inputs: self.columns}
+
+    def filters(self) -> list[str]:
+        """Each filter in a few words."""
+        how = {SystemMatch.WITHIN: "within", SystemMatch.EXACT: "exactly", SystemMatch.HOLDING: "holding"}
+        phrases = {
+            f"with {' or '.join(self.with_elements)}": self.with_elements,
+            f"without {', '.join(self.without_elements)}": self.without_elements,
+            f"{how[self.system_match]} {self.system}": self.system,
+            f"family {' or '.join(self.families)}": self.families,
+            f"from {self.year_min}": self.year_min is not None,
+            f"up to {self.year_max}": self.year_max is not None,
+            f"{self.target} ≥ {self.target_min or 0:g}": self.target_min is not None,
+            f"{self.target} ≤ {self.target_max or 0:g}": self.target_max is not None,
+        }
+        return [phrase for phrase, applies in phrases.items() if applies]
+
+
+def literature_rows(**filters: Any) -> Recipe:
+    """A choice of literature compounds, to add to a table of your own.
+
+    Parameters
+    ----------
+    **filters
+        Fields of ``Recipe``, such as ``system``, ``families`` and ``year_max``.
+
+    Examples
+    --------
+    >>> load_dataset("alloys.csv", literature=literature_rows(system="Nb-Ti-Zr"))  # doctest: +SKIP
+    """
+    return Recipe("Tc (K)", "formula", **filters)
 
 
 def usual_lowest_tested(table: Table, target: str) -> float:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from cfr_core.errors import InputError
 from cfr_core.formulas.compositions import Compositions, parse_formulas
 from cfr_core.formulas.symbols import ATOMIC_NUMBERS, SYMBOLS
 
@@ -82,6 +83,18 @@ def families_of(formulas: Iterable[str] | Compositions) -> np.ndarray:
     rules = _rules(parse_formulas(formulas))
     first_match = np.argmax(list(rules.values()), axis=0)
     return np.array(list(rules), object)[first_match]
+
+
+def family_named(text: str) -> Family:
+    """A family by its name as typed: ``Fe-As``, ``a15`` or ``bilayer nickelate``. Raises InputError."""
+
+    def letters(name: str) -> str:
+        return "".join(filter(str.isalnum, name.lower())).removesuffix("s")
+
+    for family in Family:
+        if letters(text) in (letters(family), letters(family.name)):
+            return family
+    raise InputError(f"There is no family {text[:40]}. Choose from: {', '.join(Family)}.")
 
 
 def holds_all(compositions: Compositions, elements: str) -> np.ndarray:

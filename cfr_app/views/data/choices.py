@@ -1,5 +1,7 @@
 """The Data page's controls: which table, and the recipe that cleans it."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from cfr_app.ui import controls
@@ -17,10 +19,12 @@ from cfr_app.ui.data import (
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import showing_errors
 from cfr_app.ui.text import literal
-from cfr_core.datasets import CLASSICAL, PUBLIC_DATA, Duplicates, Recipe, suggest_recipe
+from cfr_app.views.data.filters import choose_filters, choose_literature
+from cfr_core.datasets import PUBLIC_DATA, Duplicates, Recipe, suggest_recipe
 from cfr_core.descriptors import DESCRIPTOR_SETS
-from cfr_core.formulas import SYMBOLS, has_nominal_amount
+from cfr_core.formulas import has_nominal_amount
 from cfr_core.tables import Table
+from cfr_core.tables.names import names_tc
 
 _NO_FORMULA = ""
 
@@ -30,11 +34,15 @@ def choose_table() -> Table:
     with right:
         table_upload(UPLOAD, "Upload a table: formulas with Tc, or any numbers", on_upload=_use_upload)
     with left:
-        sources = {name: data.title for name, data in PUBLIC_DATA.items()}
+        sources = {name: data.title + data.scope for name, data in PUBLIC_DATA.items()}
         if upload := kept_file(UPLOAD):
             sources[UPLOAD] = f"Your table: {upload['name']}"
         source = controls.select(
-            "data.source", "Data set", sources, help="A public data set, or your upload."
+            "data.source",
+            "Data set",
+            sources,
+            controls.choice("data.active"),
+            help="A public data set, or your upload.",
         )
         if source == UPLOAD or _is_ready(source):
             controls.choose({"data.active": source})
@@ -124,8 +132,11 @@ def choose_recipe(table: Table) -> Recipe:
             placeholder="None",
         )
         nominal = bool(formula) and _choose_nominal(table, formula)
-        filters = _choose_filters(key, target, bool(formula))
-    return Recipe(target, formula or None, descriptors, tuple(columns), nominal, duplicates, *filters)
+        filters = choose_filters(key, table, target, bool(formula))
+        recipe = Recipe(target, formula or None, descriptors, tuple(columns), nominal, duplicates, **filters)
+        if formula and names_tc(target) and controls.choice("data.active") == UPLOAD:
+            recipe = replace(recipe, literature=choose_literature(key, table, recipe))
+    return recipe
 
 
 def _choose_nominal(table: Table, formula: str) -> bool:
@@ -136,55 +147,3 @@ def _choose_nominal(table: Table, formula: str) -> bool:
         f"Use the nominal amount in the {count:,} formulas that end in an unknown, such as O₇₋δ",
         help="Reads O7-δ as O7. The choice is recorded in reports. When off, those rows are left out.",
     )
-
-
-def _choose_filters(
-    key: str, target: str, has_formulas: bool
-) -> tuple[tuple[str, ...], tuple[str, ...], float | None, float | None]:
-    names = [f"{key}.{name}" for name in ("with", "without", f"{target}.min", f"{target}.max")]
-    with st.expander("Filters"):
-        with st.container(horizontal=True):
-            if has_formulas and st.button(
-                "Classical superconductors", help="No Cu, Fe, Ni or O, and Tc up to 50 K."
-            ):
-                classical = [[], list(CLASSICAL["without_elements"]), None, CLASSICAL["target_max"]]
-                controls.choose(dict(zip(names, classical, strict=True)))
-            if st.button("Clear filters", help="Use every readable row."):
-                controls.choose(dict(zip(names, [[], [], None, None], strict=True)))
-        wanted: list[str] = []
-        unwanted: list[str] = []
-        with st.container(horizontal=True):
-            if has_formulas:
-                wanted = controls.multiselect(
-                    names[0],
-                    "Has any of",
-                    SYMBOLS[1:],
-                    help="Keep compounds with one of these.",
-                    placeholder="Any element",
-                )
-                unwanted = controls.multiselect(
-                    names[1],
-                    "Has none of",
-                    SYMBOLS[1:],
-                    help="Drop compounds with any of these.",
-                    placeholder="No element",
-                )
-            low = controls.number(
-                names[2],
-                "Target from",
-                None,
-                None,
-                None,
-                help="The lowest value to keep.",
-                placeholder="No limit",
-            )
-            high = controls.number(
-                names[3],
-                "Target up to",
-                None,
-                None,
-                None,
-                help="The highest value to keep.",
-                placeholder="No limit",
-            )
-    return tuple(wanted), tuple(unwanted), low, high
