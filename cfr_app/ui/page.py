@@ -15,6 +15,7 @@ from cfr_app.ui import controls
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import cookie_script, visitor_store
 from cfr_app.warm_up import warm_up_once
+from cfr_app.workspace.first_release import keep_first_default
 from cfr_app.workspace.store import item_title
 from cfr_core.errors import InputError, StorageError
 
@@ -94,6 +95,7 @@ def page(title: str, lead: str) -> Iterator[None]:
         st.title(title, anchor=False)
         st.markdown(lead)
     with st.sidebar, showing_errors():
+        keep_first_default(visitor_store())
         _sidebar()
     with showing_errors():
         yield

@@ -4,9 +4,10 @@ from typing import Any
 
 from cfr_app.report.content import Report
 from cfr_app.workspace.earlier import replace_work
-from cfr_app.workspace.store import Store
+from cfr_app.workspace.first_release import FIRST_DEFAULT
+from cfr_app.workspace.store import CHOICES, Store
 from cfr_core.errors import StorageError
-from cfr_core.storage import dumps, loads
+from cfr_core.storage import dumps, is_format_1, loads
 
 KIND = "workspace"
 
@@ -17,7 +18,10 @@ def save_workspace(store: Store) -> bytes:
 
 def open_workspace(store: Store, data: bytes) -> None:
     """Replace the store's work, but only once the whole file has been read and checked."""
-    replace_work(store, checked_items(loads(data, KIND)))
+    items = checked_items(loads(data, KIND))
+    if is_format_1(data):
+        items[CHOICES] = FIRST_DEFAULT | items.get(CHOICES, {})
+    replace_work(store, items)
 
 
 def checked_items(items: Any) -> dict[str, Any]:

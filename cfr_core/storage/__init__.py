@@ -1,7 +1,7 @@
 """Versioned files without pickle, and digests of the same values."""
 
 from cfr_core.files import write_atomically
-from cfr_core.storage.archive import MAX_ARCHIVE_BYTES, dumps, load, loads, save
+from cfr_core.storage.archive import MAX_ARCHIVE_BYTES, dumps, is_format_1, load, loads, save
 from cfr_core.storage.codec import digest, digests
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "digest",
     "digests",
     "dumps",
+    "is_format_1",
     "load",
     "loads",
     "save",

@@ -59,6 +59,16 @@ def load(path: str | Path | bytes, kind: str) -> Any:
         raise StorageError(f"Cannot open {name}: {error.strerror}.") from error
 
 
+def is_format_1(path: Path | bytes) -> bool:
+    """Whether the first release wrote this file. Only the header is read; ``load`` reports any damage."""
+    source = io.BytesIO(path) if isinstance(path, bytes) else path
+    try:
+        with _naming_damage("saved"), zipfile.ZipFile(source) as archive, archive.open(_MANIFEST) as manifest:
+            return b'"version": 1,' in manifest.read(60)
+    except (StorageError, OSError):
+        return False
+
+
 def _check_size(archive: zipfile.ZipFile, kind: str) -> None:
     size = sum(member.file_size for member in archive.filelist)
     if size > MAX_ARCHIVE_BYTES:
