@@ -14,12 +14,7 @@ def footer_text(parts: Footer) -> str:
 
 
 def _described(dataset: Dataset) -> str:
-    recipe, limits = dataset.recipe, []
-    if recipe.with_elements:
-        limits.append(f"with {' or '.join(recipe.with_elements)}")
-    if recipe.without_elements:
-        limits.append(f"without {', '.join(recipe.without_elements)}")
-    for sign, limit in (("≥", recipe.target_min), ("≤", recipe.target_max)):
-        if limit is not None:
-            limits.append(f"{dataset.target_name} {sign} {limit:g} {dataset.unit}".strip())
+    limits = dataset.recipe.filters(dataset.target_name, dataset.unit)
+    if added := int((~dataset.is_own).sum()):
+        limits.append(f"{added:,} from the literature, not scored")
     return f"Data: {dataset.name}, {len(dataset):,} rows" + (f" ({'; '.join(limits)})" if limits else "")

@@ -168,6 +168,7 @@ class Dataset:
         ]
         if recipe.formula:
             steps.append(f"Formulas were described by {DESCRIPTOR_SETS[recipe.descriptors]} descriptors.")
+        filters = "; ".join(recipe.filters(self.target_name, self.unit))
         optional = {
             f"Numeric columns used: {listed(recipe.columns, 20)}.": recipe.columns,
             f"Another {len(self.bounds):,} rows give only an upper limit.": len(self.bounds),
@@ -175,7 +176,7 @@ class Dataset:
             f"Duplicates were averaged if their SD was at most {AGREEMENT_SD:g}, else dropped.": (
                 recipe.duplicates == Duplicates.AVERAGE
             ),
-            f"Filters: {'; '.join(recipe.filters())}.": recipe.filters(),
+            f"Filters: {filters}.": filters,
         }
         if recipe.literature:
             chosen = "; ".join(recipe.literature.filters()) or "all"

@@ -62,7 +62,7 @@ class Recipe:
         inputs = "conditions" if self.formula else "features"
         return {"formula": self.formula, "target": self.target, inputs: self.columns}
 
-    def filters(self) -> list[str]:
+    def filters(self, quantity: str = "Tc", unit: str = "K") -> list[str]:
         """Each filter in a few words."""
         how = {SystemMatch.WITHIN: "within", SystemMatch.EXACT: "exactly", SystemMatch.HOLDING: "holding"}
         phrases = {
@@ -72,10 +72,10 @@ class Recipe:
             f"family {' or '.join(self.families)}": self.families,
             f"from {self.year_min}": self.year_min is not None,
             f"up to {self.year_max}": self.year_max is not None,
-            f"{self.target} ≥ {self.target_min or 0:g}": self.target_min is not None,
-            f"{self.target} ≤ {self.target_max or 0:g}": self.target_max is not None,
+            f"{quantity} ≥ {self.target_min or 0:g} {unit}": self.target_min is not None,
+            f"{quantity} ≤ {self.target_max or 0:g} {unit}": self.target_max is not None,
         }
-        return [phrase for phrase, applies in phrases.items() if applies]
+        return [phrase.strip() for phrase, applies in phrases.items() if applies]
 
 
 def literature_rows(**filters: Any) -> Recipe:

@@ -2,14 +2,16 @@
 
 from cfr_app.report.content import Entry, Report, software_versions
 from cfr_app.report.footer import footer_text
-from cfr_app.ui.data import bundled_table, dataset_from, guessed_recipe
+from cfr_app.ui.data import dataset_from, guessed_recipe, included_table
 from cfr_app.views.data.overview import WHAT_WAS_STUDIED, distribution_finding
+from cfr_core.datasets.public import DEFAULT_DATA
 from cfr_core.figures.data import target_histogram
 from cfr_core.figures.numbers import figure_numbers
 
 
 def example_report() -> Report:
-    dataset = dataset_from(bundled_table(), guessed_recipe(bundled_table()))
+    table = included_table(DEFAULT_DATA)
+    dataset = dataset_from(table, guessed_recipe(table))
     figure = target_histogram(dataset)
     entry = Entry(
         "example",

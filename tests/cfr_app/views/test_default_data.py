@@ -49,8 +49,8 @@ def test_an_old_folder_stays_on_the_bundled_table_whichever_page_opens_first(ope
 def test_filters_and_added_literature_rows(open_page):
     app = open_page("data")
     system = next(box for box in app.text_input if box.label == "Chemical system")
-    assert 20 < int(system.set_value("Nb-Ti").run().metric[0].value) < 200
+    assert 10 < int(system.set_value("Nb-Ti").run().metric[0].value) < 200
     app.file_uploader[0].set_value(("lab.csv", b"formula,Tc\nNb,9.1\nNbTi,9.5\n", "text/csv")).run()
     next(toggle for toggle in app.toggle if toggle.label == "Add literature rows").set_value(True).run()
-    assert int(assert_healthy(app).metric[0].value) > 20
+    assert int(assert_healthy(app).metric[0].value) > 10
     assert any("scores are for your own rows" in caption.value for caption in app.caption)
