@@ -75,7 +75,9 @@ def _added(tag: str, fields: Fields) -> Fields:
     """The fields that format 1 lacked, with values that keep the object's meaning."""
     match tag:
         case "recipe":
-            return {"lowest_tested": None}
+            unset = dict.fromkeys(("lowest_tested", "year_min", "year_max", "literature"))
+            within = STORED_TYPES["system-match"].cls("within")
+            return unset | {"system": "", "system_match": within, "families": ()}
         case "dataset":
             extras = fields["features"][[]]
             rows = {name: fields[name] for name in ("features", "formulas", "groups", "systems", "lines")}

@@ -58,8 +58,9 @@ STORED_TYPES = {
     "recipe": Stored(
         "cfr_core.datasets.recipe:Recipe",
         "target formula descriptors columns nominal duplicates with_elements without_elements target_min "
-        "target_max lowest_tested",
+        "target_max lowest_tested system system_match families year_min year_max literature",
     ),
+    "system-match": Stored("cfr_core.datasets.recipe:SystemMatch"),
     "binned-points": Stored("cfr_core.evaluation.binned:Binned", "x_edges y_edges counts"),
     "calibration": Stored("cfr_core.evaluation.intervals:Calibration", "errors"),
     "compositions": Stored("cfr_core.formulas.compositions:Compositions", "numbers fractions deuterium"),
