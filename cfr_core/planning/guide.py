@@ -21,7 +21,7 @@ FEWEST_ROWS = 5
 MOST_ROWS = 1200
 _LENGTH, _NOISE, _BOLDNESS = 3.0, 0.07, 1.0
 # In widths of the space: the same sample, a near-copy, and how far a pick lowers its neighbours' scores.
-_SAME, _NEAR_COPY, _SHADOW = 0.01, 0.2, 0.5
+_SAME, _NEAR_COPY, _SHADOW = 0.01, 0.3, 0.5
 # Over the root of the row count: the share of the mean's error that noise may seem to explain.
 _LUCK = 0.3
 # How far a result tells, in widths, and the weight of that reach in a score and in a spread.

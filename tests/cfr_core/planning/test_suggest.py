@@ -90,7 +90,8 @@ def test_rows_beyond_the_limit_still_count_as_measured(monkeypatch):
 def test_without_a_model_the_batch_is_spread(made, values, basis):
     picks = suggest(made, values, ALLOYS)
     assert picks.attrs["basis"] == basis and picks["value"].isna().all()
-    assert pdist(fractions(picks["formula"]), "cityblock").min() / 2 >= 0.29
+    # In shares of atoms. Five picks among 30 measured samples have less room than five alone.
+    assert pdist(fractions(picks["formula"]), "cityblock").min() / 2 >= (0.19 if len(made) > 4 else 0.29)
 
 
 def test_conditions_are_matched_by_name_and_other_columns_carried():
@@ -172,9 +173,10 @@ def test_expected_improvement_matches_its_integral(u):
 def test_a_replay_saves_experiments_only_where_there_is_a_pattern():
     found = replay(ALLOYS, tc(ALLOYS), runs=10, strategies=["suggested"])
     assert found.is_clear and found.means[Strategy.SUGGESTED] < found.means[Strategy.RANDOM] / 2
-    noise = [np.random.default_rng(seed).normal(size=60) for seed in range(12)]
+    noise = [np.random.default_rng(seed).normal(size=60) for seed in range(25)]
     saved = [replay(ALLOYS[:60], values, runs=2, strategies=["suggested"]).saved for values in noise]
-    assert abs(np.mean(saved)) < 2.5 * np.std(saved) / np.sqrt(12)
+    # A blind search for 2 of 50 samples has an SD of 12 experiments.
+    assert abs(np.mean(saved)) < 2 * 12 / np.sqrt(len(saved))
     with pytest.raises(InputError, match="needs 20 different samples"):
         replay(np.tile(MADE[:12], 2), np.arange(24))
 
