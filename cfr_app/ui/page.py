@@ -25,6 +25,7 @@ PAGES = {
     "fit": ("Fit", "show_chart"),
     "extrapolation": ("Extrapolation", "trending_up"),
     "probability_maps": ("Probability maps", "blur_on"),
+    "next_samples": ("Next samples", "experiment"),
     "hydride_screening": ("Hydride screening", "change_history"),
     "predict": ("Predict", "science"),
     "report": ("Report", "co_present"),
