@@ -246,7 +246,7 @@ def predictions(
     answers = pd.DataFrame(np.nan, range(len(rows)), ["value", "low", "high", "probability"])
     if model is None:
         return answers
-    forecast = model.forecast(rows)
+    forecast = model.forecast(Samples.read(rows))
     answers["value"] = forecast.value
     if model.calibration_.can_back(level):
         answers["low"], answers["high"] = model.interval(forecast, level)
