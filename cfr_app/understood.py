@@ -31,6 +31,8 @@ def understood(table: Table, columns: Columns) -> tuple[str, list[str]]:
     if skipped := skipped_conditions(table, used):
         looks = "they look like conditions" if len(skipped) > 1 else "it looks like a condition"
         parts.append(f"Not used, though {looks}: {listed(skipped, 8)}.")
+    if not columns.get("formula", True) and (readings := table.elements.readings):
+        parts.append(f"For a composition, take “{'” or “'.join(readings)}” as the formula.")
     return " ".join(parts), doubts(table, [name for name in used if name in table.numeric_columns])
 
 

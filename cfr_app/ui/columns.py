@@ -26,18 +26,17 @@ def choose_columns(
         line = st.container(width="content")
         with st.popover("Change columns", icon=":material/edit:", type="tertiary"):
             chosen = {
-                role: choose_column(key, table, role, guess, is_text=role in text_roles)
+                role: _choose_column(key, table, role, guess, is_text=role in text_roles)
                 for role, guess in guessed.items()
             }
     show_understood(table, chosen, line)
     return chosen
 
 
-def choose_column(
-    key: str, table: Table, role: str, guess: Any, *, is_text: bool = False, help: str = "Its column."
-) -> Any:
-    names = table.text_columns if is_text else table.numeric_columns
+def _choose_column(key: str, table: Table, role: str, guess: Any, *, is_text: bool) -> Any:
+    names = [*table.text_columns, *table.elements.readings] if is_text else table.numeric_columns
     key, label = f"{key}.{table.layout}.{role}", literal(role_label(role))
+    help = "The column of your table that holds it."
     if isinstance(guess, tuple):
         return tuple(controls.multiselect(key, label, names, guess, help=help, placeholder="None"))
     options = {_NONE: "None"} | {name: name for name in [*names, guess] if name}

@@ -1,6 +1,7 @@
 """The one chosen data set that serves every page, and tables that a visitor brings."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
@@ -14,17 +15,58 @@ from cfr_app.ui.visitor import visitor_store
 from cfr_app.understood import bounds_remark
 from cfr_core.datasets import PUBLIC_DATA, Dataset, Recipe, build_dataset, public_table, suggest_recipe
 from cfr_core.datasets.public import DEFAULT_DATA
+from cfr_core.errors import InputError
+from cfr_core.prediction.query import check_list
 from cfr_core.tables import Table, open_table, sheet_names
+from cfr_core.tables.limits import MAX_BYTES
+from cfr_core.tables.structures import structures_as_csv
 
 UPLOAD = "upload"
 TABLE_HELP = "CSV, TSV, text, xlsx or Parquet, up to 200 MB and 500,000 rows."
+_REMOVE_HELP = (
+    "Models, results and report items made from it keep its rows. Remove those under Report → Workspace."
+)
+
+Check = Callable[[Table], object]
 
 
-def keep_file(slot: str, name: str, content: bytes) -> None:
-    """Store a table file, once it is known to be readable, so that a bad upload loses nothing."""
+def keep_file(slot: str, name: str, content: bytes, check: Check | None = None) -> None:
+    """Store a table file once it is known to be usable, so that a bad upload loses nothing.
+
+    ``check`` raises InputError for a table without usable rows. The file inherits the sheet and decimal
+    mark of the one that it replaces, where they apply.
+    """
     file = {"name": name, "content": content, "checksum": sha256(content).hexdigest()}
-    _open(file, None, None)
-    visitor_store().put(f"table.{slot}", file)
+    earlier = _reading_key(kept_file(slot) or file)
+    sheet, decimal = controls.choice(f"{earlier}.sheet"), controls.choice(f"{earlier}.decimal")
+    sheets = sheet_names(content)
+    refusals = []
+    for tried in dict.fromkeys([sheet if sheet in sheets else None, None, *sheets]):
+        try:
+            table = _open(file, tried, None)
+            if check:
+                _check_either_mark(table, check)
+        except InputError as refusal:
+            refusals.append(refusal)
+            continue
+        visitor_store().put(f"table.{slot}", file)
+        # A mark that the new file contradicts would turn 1.234 into 1234.
+        inherited = {"sheet": table.sheet, "decimal": "" if table.decimal_marks else decimal}
+        controls.choose({f"{_reading_key(file)}.{name}": value for name, value in inherited.items() if value})
+        return
+    raise type(refusals[0])(f"{name} was not taken. {refusals[0]}")
+
+
+def _check_either_mark(table: Table, check: Check) -> None:
+    """Rows that only await the choice of a decimal mark are usable."""
+    try:
+        check(table)
+    except InputError:
+        check(replace(table, decimal="."))
+
+
+def _reading_key(file: dict[str, Any]) -> str:
+    return f"table.{file['checksum'][:12]}"
 
 
 def kept_file(slot: str) -> dict[str, Any] | None:
@@ -45,7 +87,7 @@ def kept_table(slot: str, *, with_controls: bool = False) -> Table | None:
     file = kept_file(slot)
     if file is None:
         return None
-    prefix = f"table.{file['checksum'][:12]}"
+    prefix = _reading_key(file)
     if with_controls:
         sheets = remembered(lambda: sheet_names(file["content"]), "sheets", file["checksum"])
         if len(sheets) > 1:
@@ -57,12 +99,24 @@ def kept_table(slot: str, *, with_controls: bool = False) -> Table | None:
 
 
 def table_upload(
-    slot: str, label: str, help: str = TABLE_HELP, on_upload: Callable[[], None] | None = None
+    slot: str,
+    label: str,
+    help: str = TABLE_HELP,
+    on_upload: Callable[[], None] | None = None,
+    *,
+    check: Check = check_list,
+    structures: bool = False,
 ) -> Table | None:
-    """An upload box whose table lasts, with its sheet and decimal choices and a way to remove it."""
-    if upload := controls.new_upload(slot, label, help=help):
+    """An upload box whose table lasts, with its sheet and decimal choices and a way to remove it.
+
+    ``check`` is as for ``keep_file``. With ``structures``, the box also takes several CIF or POSCAR files.
+    """
+    help += " Or CIF or POSCAR files." if structures else ""
+    limits = {"max_upload_size": MAX_BYTES >> 20, "accept_multiple_files": structures}
+    if files := controls.new_uploads(slot, label, help=help, **limits):
         with showing_errors():
-            keep_file(slot, *upload)
+            name, content = (f"{len(files)} structures", structures_as_csv(files)) if files[1:] else files[0]
+            keep_file(slot, name, content, check)
             if on_upload:
                 on_upload()
             st.rerun()
@@ -72,7 +126,9 @@ def table_upload(
             with showing_errors():  # an empty sheet must not hide the way back
                 table = kept_table(slot, with_controls=True)
             name = file["name"] if len(file["name"]) < 30 else file["name"][:28] + "…"
-            if st.button(literal(f"Remove {name}"), key=f"{slot}.remove", icon=":material/close:"):
+            if st.button(
+                literal(f"Remove {name}"), key=f"{slot}.remove", icon=":material/close:", help=_REMOVE_HELP
+            ):
                 visitor_store().delete(f"table.{slot}")
                 st.rerun()
         return table
@@ -113,7 +169,7 @@ def table_key(table: Table) -> str:
 def dataset_from(table: Table, recipe: Recipe) -> Dataset:
     return remembered(
         lambda: build_dataset(table, recipe),
-        *("dataset", table.name, table.checksum, table.sheet, table.decimal, recipe),
+        *("dataset", table.key, recipe),
         doing="Cleaning the rows and computing descriptors",
         is_table=True,
     )

@@ -11,13 +11,14 @@ from cfr_core.datasets.filters import filter_compounds, filter_target, filter_ye
 from cfr_core.datasets.literature import TRAINING_FILE
 from cfr_core.datasets.recipe import AGREEMENT_SD, Duplicates, Recipe, usual_lowest_tested
 from cfr_core.descriptors import describe_compositions, filled_in_values
-from cfr_core.errors import InputError
+from cfr_core.errors import InputError, listed
 from cfr_core.formulas import ATOMIC_NUMBERS, Compositions
 from cfr_core.tables import Table, open_table
 from cfr_core.tables.doubts import doubts
 from cfr_core.tables.layout import unique_names
-from cfr_core.tables.names import names_pressure, names_tc, stem
+from cfr_core.tables.names import names_tc, stem
 from cfr_core.tables.reading import LARGEST_VALUE, Reading, read_rows
+from cfr_core.tables.roles import copies_of
 from cfr_core.tables.units import convert, split_unit
 
 
@@ -63,6 +64,10 @@ def _own_rows(table: Table, recipe: Recipe) -> Dataset:
         name if table.numbers(name).unit in ("", u) else f"{stem(name)} ({u})" for name, u in units.items()
     ]
     extras = table.cells.drop(columns=[recipe.formula, recipe.target, *units], errors="ignore")
+    # The unit of a converted number no longer belongs beside it.
+    extras = extras.drop(
+        columns=[table.unit_columns.get(n) for n in (recipe.target, *units)], errors="ignore"
+    )
     # The exact rows come first, so that their groups are numbered without gaps.
     order = np.concatenate([np.flatnonzero(exact), np.flatnonzero(bounded)])
     groups[order] = pd.factorize(groups[order])[0]
@@ -81,6 +86,8 @@ def _own_rows(table: Table, recipe: Recipe) -> Dataset:
         }
 
     notes = doubts(table, [recipe.target, *units])
+    if copies := [name for name in copies_of(table, recipe.target) if name not in units]:
+        notes.append(f"Not used as features, since they are copies of the target: {listed(copies, 8)}.")
     if reading.formulas is not None and (compositions := reading.compositions(reading.kept)):
         notes += formula_notes(reading.formulas[reading.kept], compositions, recipe.descriptors)
     return Dataset(
@@ -116,7 +123,7 @@ def _check(recipe: Recipe) -> None:
 def _unit_of(table: Table, name: str, recipe: Recipe) -> str:
     """Materials data is in K and GPa throughout; any other table keeps its own units."""
     column = table.numbers(name)
-    if recipe.formula and names_pressure(name) and not column.unit:
+    if recipe.formula and name in table.pressure_columns and not column.unit:
         return "GPa"
     return column.base_unit if recipe.formula or names_tc(name) else column.unit
 
@@ -146,12 +153,13 @@ def _read_target(
 def _copies(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     """By row, numbers that are equal for one compound, and for one measurement of it.
 
-    One compound at two pressures is two measurements, yet one group when rows are held out.
+    One compound at two pressures, or in two polymorphs, is two measurements, yet one held-out group.
     """
-    compounds = np.full(len(reading.kept), -1)
+    compounds, phases = np.full((2, len(reading.kept)), -1)
     if reading.parsed is not None:
         compounds[reading.readable] = pd.factorize(reading.parsed.keys)[0]
-    rows = pd.DataFrame(reading.values).assign(compound=compounds)
+        phases[reading.readable] = pd.factorize(reading.labels)[0]
+    rows = pd.DataFrame(reading.values).assign(compound=compounds, phase=phases)
     measurements = pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
     return measurements.copy() if reading.parsed is None else compounds, measurements
 

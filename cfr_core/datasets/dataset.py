@@ -156,8 +156,9 @@ class Dataset:
             raise InputError("Every feature is the same in every row. Choose columns that vary.")
 
     def to_frame(self) -> pd.DataFrame:
-        """The exact rows with their other columns, target and features."""
-        return self.beside(_side_by_side(pd.DataFrame({self.target_label: self.target}), self.features))
+        """The exact rows: their other columns, numeric inputs, target and descriptors."""
+        columns, target = list(self.column_names), pd.DataFrame({self.target_label: self.target})
+        return self.beside(_side_by_side(self.features[columns], target, self.features.drop(columns=columns)))
 
     def methods(self) -> str:
         """How these rows were obtained, for a report."""

@@ -18,7 +18,7 @@ from cfr_core.tables.delimited import ONE_MEASUREMENT
 from cfr_core.tables.doubts import is_one_measurement
 from cfr_core.tables.layout import unique_names
 from cfr_core.tables.limits import check_shape
-from cfr_core.tables.names import names_pressure, names_temperature, stem, words
+from cfr_core.tables.names import names_formula, names_pressure, names_temperature, stem, words
 from cfr_core.tables.reading import LARGEST_VALUE, read_rows
 
 # A comma also occurs inside brackets, in (La,Y)H10, and between digits, in La1,85Sr0,15CuO4.
@@ -140,6 +140,15 @@ def query_columns(table: Table, needs_formula: bool, inputs: Collection[str]) ->
     if formula is None and len(table.elements.readings) == 1:
         formula = table.elements.readings[0]
     return {"formula": formula} | columns
+
+
+def check_list(table: Table) -> None:
+    """Raise InputError if no model could answer for any row: it has neither a formula nor numbers."""
+    try:
+        read_query(table, True, {}, nominal=True)
+    except InputError:
+        if any(map(names_formula, table.text_columns)) or not table.numeric_columns:
+            raise
 
 
 def read_query(

@@ -120,7 +120,8 @@ class Table:
         return found
 
     @cached_property
-    def _decimal_marks(self) -> set[str]:
+    def decimal_marks(self) -> set[str]:
+        """The marks that some cell unmistakably uses for decimals."""
         texts = [self.cells[name] for name in self.numeric_columns if self.cells[name].dtype != float]
         # Whole numbers say nothing, and would crowd the few telling cells out of the sample.
         telling = (column[column.str.contains("[.,]")] for column in texts)
@@ -152,7 +153,7 @@ class Table:
                 column = with_units.where(column.str.contains("[0-9.)]$"), column)
             if names_pressure(name) and column.dtype != float:
                 column = with_ambient_as_number(column, header_unit(name))
-            self._numbers[name] = read_numbers(column, header_unit(name), self._decimal_marks, self.decimal)
+            self._numbers[name] = read_numbers(column, header_unit(name), self.decimal_marks, self.decimal)
         return self._numbers[name]
 
     def number_problems(self, name: str, rows: np.ndarray | None = None) -> dict[int, str]:

@@ -1,5 +1,7 @@
 """What the chosen recipe made of the table."""
 
+from collections.abc import Collection
+
 import numpy as np
 import streamlit as st
 
@@ -7,6 +9,7 @@ from cfr_app.ui import controls
 from cfr_app.ui.display import download, draw_table, show_figure, show_metrics, show_table
 from cfr_app.ui.page import link_to
 from cfr_app.ui.text import literal
+from cfr_app.understood import reason_counts
 from cfr_core.datasets import Dataset
 from cfr_core.figures.data import element_summary, target_histogram
 from cfr_core.figures.periodic_table import periodic_table
@@ -15,21 +18,28 @@ from cfr_core.tables import Table, to_csv
 WHAT_WAS_STUDIED = "The counts show what was studied, not what nature offers"
 
 
-def show_dataset(table: Table, dataset: Dataset) -> None:
+def show_dataset(table: Table, dataset: Dataset, said: Collection[str] = ()) -> None:
+    """``said`` are notes that the page shows already."""
     kind = "compounds" if dataset.recipe.formula else "rows"
+    bounds = {"Upper limits": (f"{len(dataset.bounds):,}", "Rows such as <1.8, which the blend learns from.")}
+    bounds = bounds if len(dataset.bounds) else {}
     show_metrics(
         {
-            "Rows used": (f"{len(dataset):,}", "Rows that every page works from."),
+            "Rows used": (f"{len(dataset):,}", "Rows with an exact value, which every page works from."),
+            **bounds,
             "Rows left out": (f"{len(dataset.left_out):,}", "Each is listed below with its line and reason."),
             f"Distinct {kind}": (f"{dataset.groups.max() + 1:,}", "MgB2 and B4Mg2 count once."),
             "Features": (f"{dataset.features.shape[1]:,}", "Descriptors and numeric columns."),
         }
     )
-    for note in dataset.notes:
-        st.caption(f":material/info: {literal(note)}")
-    section = controls.tabs("data.section", ["Overview", "Rows left out", "Cleaned table", "File as read"])
+    if notes := [f":material/info: {literal(note)}" for note in dataset.notes if note not in said]:
+        st.caption("  \n".join(notes))
+    sections = ["Overview", *bounds, "Rows left out", "Cleaned table", "File as read"]
+    section = controls.tabs("data.section", sections)
     if section == "Overview":
         _overview(dataset)
+    elif section == "Upper limits":
+        _bounds(dataset)
     elif section == "Rows left out":
         _left_out(dataset)
     elif section == "Cleaned table":
@@ -106,17 +116,30 @@ def _cleaned(dataset: Dataset) -> None:
     )
 
 
+def _bounds(dataset: Dataset) -> None:
+    whole, below = dataset.with_bounds()
+    label = f"{dataset.target_name} below" + (f" ({dataset.unit})" if dataset.unit else "")
+    rows = whole.features.loc[below, list(whole.column_names)].assign(**{label: whole.target[below]})
+    show_table(
+        whole.beside(rows, below),
+        "Upper limits",
+        "The blend learns from these rows. The other models need exact values, and leave them out.",
+        dataset.methods(),
+        finding=f"For {below.sum():,} of {len(whole):,} rows, only an upper limit is known",
+        footer=[dataset],
+    )
+
+
 def _left_out(dataset: Dataset) -> None:
     if dataset.left_out.empty:
         st.success("Every row of the table is in use.")
         return
-    reasons = dataset.left_out["reason"].str.replace(r" into line \d+| Did you mean .*", "", regex=True)
-    counts = reasons.value_counts().rename_axis("Reason").reset_index(name="Rows")
-    left_out = f"{len(reasons):,} of {len(reasons) + len(dataset):,} rows"
+    counts, count = reason_counts(dataset.left_out), len(dataset.left_out)
+    left_out = f"{count:,} of {count + len(dataset) + len(dataset.bounds):,} rows"
     show_table(
         counts,
         "Why rows were left out",
-        "Each row counts once, under its first reason.",
+        "Each row counts once. A reason is quoted from the first row that has it.",
         dataset.methods(),
         finding=f"Cleaning left out {left_out}, {counts['Rows'][0]:,} for the commonest reason",
         footer=[dataset],
