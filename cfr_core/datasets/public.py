@@ -40,7 +40,8 @@ DEFAULT_DATA = "literature"
 PUBLIC_DATA = {
     "literature": PublicData(
         "Literature",
-        f"Each compound's median reported Tc, over the whole range, adapted from the {SOURCE}.",
+        f"Each compound's median Tc and first report, adapted from the {SOURCE}. It records neither "
+        "pressure nor form; well-known pressure-only and doped-only entries are left out.",
         TRAINING_FILE.name,
     ),
     "bundled": PublicData(

@@ -10,7 +10,8 @@ from cfr_app.ui.display import download, draw_table, show_figure, show_metrics, 
 from cfr_app.ui.page import link_to
 from cfr_app.ui.text import literal
 from cfr_app.understood import reason_counts
-from cfr_core.datasets import Dataset
+from cfr_app.views.data.exclusions import show_exclusions
+from cfr_core.datasets import PUBLIC_DATA, Dataset
 from cfr_core.figures.data import element_summary, target_histogram
 from cfr_core.figures.periodic_table import periodic_table
 from cfr_core.tables import Table, to_csv
@@ -42,6 +43,8 @@ def show_dataset(table: Table, dataset: Dataset, said: Collection[str] = ()) -> 
         _bounds(dataset)
     elif section == "Rows left out":
         _left_out(dataset)
+        if table.name == PUBLIC_DATA["literature"].title:
+            show_exclusions()
     elif section == "Cleaned table":
         _cleaned(dataset)
     else:

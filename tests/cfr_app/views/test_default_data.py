@@ -46,6 +46,11 @@ def test_an_old_folder_stays_on_the_bundled_table_whichever_page_opens_first(ope
     assert chosen(open_page) == "bundled" and store.choice("fit.depth") == 2
 
 
+def test_the_literatures_exclusions_are_listed_with_their_reasons(open_page):
+    app = assert_healthy(open_page("data").segmented_control("data.section").set_value("Rows left out").run())
+    assert "under pressure" in app.dataframe[1].value.set_index("Formula").loc["CsI", "Reason"]
+
+
 def test_filters_and_added_literature_rows(open_page):
     app = open_page("data")
     system = next(box for box in app.text_input if box.label == "Chemical system")
