@@ -10,6 +10,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "planning.batch": ["suggest"],
         "prediction.loading": ["load_model"],
         "prediction.model": ["Model"],
+        "prediction.superconductor": ["SuperconductorModel"],
         "tables": ["read_table"],
         "datasets.literature": ["measured"],
         "formulas": ["parse_formula"],

@@ -20,6 +20,7 @@ DESCRIPTOR_SETS = {
     "magpie": "Magpie's 145",
     "hydride": "the hydride paper's 220",
     "physical": "8 physical",
+    "chemistry": "15 doping and magnetism",
 }
 
 

@@ -6,12 +6,12 @@ import pandas as pd
 from cfr_core.errors import InputError
 
 FOLDS = 5
-_CALIBRATION_ROWS = 1500
 
 
 def row_groups(X: np.ndarray) -> np.ndarray:
     """Group numbers from 0 that are equal for identical rows."""
-    return pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(X.astype(np.float32)), index=False))[0]
+    rows = np.asarray(X, np.float32)
+    return pd.factorize(np.fromiter((hash(row.tobytes()) for row in rows), np.int64, len(rows)))[0]
 
 
 def hold_out_groups(
@@ -43,7 +43,7 @@ def grouped_folds(
     return [fold_of[members] == fold for fold in np.unique(fold_of)]
 
 
-def calibration_folds(groups: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Masks of held-out rows: as many of the five folds as it takes to collect enough errors."""
+def calibration_folds(groups: np.ndarray, rng: np.random.Generator, enough: int = 1500) -> list[np.ndarray]:
+    """Masks of held-out rows: as many of the five folds as it takes to collect ``enough`` errors."""
     folds = grouped_folds(groups if len(np.unique(groups)) > 1 else np.arange(len(groups)), rng)
-    return folds[: np.searchsorted(np.cumsum([fold.sum() for fold in folds]), _CALIBRATION_ROWS) + 1]
+    return folds[: np.searchsorted(np.cumsum([fold.sum() for fold in folds]), enough) + 1]

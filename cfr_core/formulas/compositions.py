@@ -42,6 +42,16 @@ class Compositions:
         fractions[rows, slots] = amounts / totals[rows]
         return cls(padded_numbers, fractions, np.array([a.get("D", 0.0) for a in parsed]) / totals)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Compositions"]) -> "Compositions":
+        width = max(part.numbers.shape[1] for part in parts)
+
+        def stacked(arrays: Iterable[np.ndarray]) -> np.ndarray:
+            return np.vstack([np.pad(array, ((0, 0), (0, width - array.shape[1]))) for array in arrays])
+
+        deuterium = np.concatenate([part.deuterium for part in parts])
+        return cls(stacked(p.numbers for p in parts), stacked(p.fractions for p in parts), deuterium)
+
     def __len__(self) -> int:
         return len(self.numbers)
 

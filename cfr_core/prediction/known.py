@@ -34,18 +34,26 @@ class KnownRows:
     def of(cls, dataset: Dataset, train: np.ndarray) -> "KnownRows":
         names = dataset.column_names
         columns = dataset.matrix[:, dataset.matrix.shape[1] - len(names) :]
-        rows = pd.DataFrame(columns).assign(group=dataset.groups)
+        samples = Samples(dataset.compositions, columns, names)
+        return cls.averaged(dataset.row_labels, dataset.target, samples, dataset.groups, train)
+
+    @classmethod
+    def averaged(
+        cls,
+        labels: np.ndarray,
+        target: np.ndarray,
+        samples: Samples,
+        groups: np.ndarray,
+        train: np.ndarray | slice = slice(None),
+    ) -> "KnownRows":
+        """Rows with the same group and numeric columns become one."""
+        rows = pd.DataFrame(samples.columns).assign(group=groups)
         _, first, members = np.unique(
             pd.util.hash_pandas_object(rows, index=False), return_index=True, return_inverse=True
         )
-        return cls(
-            dataset.row_labels[first],
-            np.bincount(members, dataset.target) / np.bincount(members),
-            np.isin(np.arange(len(first)), members[train]),
-            None if dataset.compositions is None else dataset.compositions.take(first),
-            columns[first],
-            names,
-        )
+        means, kept = np.bincount(members, target) / np.bincount(members), samples.take(first)
+        trained = np.isin(np.arange(len(first)), members[train])
+        return cls(labels[first], means, trained, kept.compositions, kept.columns, samples.names)
 
     @classmethod
     def listed(cls, formulas: ArrayLike, target: ArrayLike, columns: dict[str, np.ndarray]) -> "KnownRows":
@@ -53,19 +61,30 @@ class KnownRows:
         labels, trained = np.array(formulas, object), np.ones(len(values), bool)
         return cls(labels, np.array(target, float), trained, parse_formulas(labels), values, tuple(columns))
 
+    def take(self, rows: np.ndarray) -> "KnownRows":
+        kept = self.samples.take(rows)
+        return KnownRows(
+            self.labels[rows],
+            self.target[rows],
+            self.trained[rows],
+            kept.compositions,
+            kept.columns,
+            kept.names,
+        )
+
     @cached_property
-    def _all(self) -> Domain:
-        return Domain(Samples(self.compositions, self.columns, self.column_names))
+    def samples(self) -> Samples:
+        return Samples(self.compositions, self.columns, self.column_names)
 
     @cached_property
     def _trained(self) -> Domain:
-        return Domain(self._all.samples.take(self.trained))
+        return Domain(self.samples.take(self.trained))
 
     def nearest(
         self, compositions: Compositions | None, columns: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The closest known rows and their distances: by composition, else by range-scaled columns."""
-        return self._all.nearest(Samples(compositions, columns), NEIGHBOURS)
+        return Domain(self.samples).nearest(Samples(compositions, columns), NEIGHBOURS)
 
     def support(self, compositions: Compositions | None, columns: np.ndarray) -> np.ndarray:
         """For each new row, the most serious way in which it is unlike the training rows."""

@@ -20,7 +20,7 @@ class ReadyModel(NamedTuple):
 
 
 READY_MODELS = {
-    "superconductors": ReadyModel("hybrid on the bundled superconductors", f"{__name__}:_superconductors"),
+    "superconductors": ReadyModel("will it superconduct, and at what Tc", f"{__name__}:_superconductors"),
     "hydrides": ReadyModel("hydrides under pressure", "screening:HydrideEnsemble.bundled"),
 }
 

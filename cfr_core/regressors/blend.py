@@ -16,6 +16,7 @@ from cfr_core.evaluation.shapley import sampled_shapley
 from cfr_core.evaluation.splits import calibration_folds, row_groups
 from cfr_core.parallel import thread_map
 from cfr_core.regressors.blend_members import (
+    MEDIAN,
     Members,
     Opinions,
     feature_odds,
@@ -30,10 +31,12 @@ from cfr_core.regressors.gaussian_process import GaussianProcess, learn_kernel
 from cfr_core.regressors.samples import Samples, holds_formulas
 
 _TREES, _FOLD_TREES = 96, 32
-# Up to here a kernel learned on all rows would flatter the held-out ones, so each fold learns its own.
+# Up to here, weights of numeric columns learned on all rows would flatter the held-out ones.
 _OWN_KERNEL_ROWS = 200
 _BACKGROUND_ROWS = 24
-_BATCH_ROWS = 50_000
+# No member can pass the best known row, and no held-out row shows it. So between these shares of the
+# target's range, the upper side of an interval grows by these factors.
+_WIDENING = (0.65, 0.9), (1.0, 3.0)
 
 
 class Forecast(NamedTuple):
@@ -108,21 +111,20 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         folds = calibration_folds(row_groups(features) if groups is None else np.asarray(groups), rng)
         odds, kernel = feature_odds(features, blocks), learn_kernel(features, scaled, blocks)
+        shares_kernel = len(target) > _OWN_KERNEL_ROWS or not samples.names
 
         def ask_without(task: tuple[np.ndarray, np.random.Generator]) -> Opinions:
             held_out, own_rng = task
             rows = np.flatnonzero(~held_out)
-            trees = grow_trees(TreeGrower(features, own_rng, rows, odds), scaled, _FOLD_TREES)
-            own = (
-                kernel
-                if len(target) > _OWN_KERNEL_ROWS
-                else learn_kernel(features[rows], scaled[rows], blocks)
-            )
+            trees = grow_trees(TreeGrower.scouted(features, scaled, own_rng, rows, odds), scaled, _FOLD_TREES)
+            own = kernel if shares_kernel else learn_kernel(features[rows], scaled[rows], blocks)
             process = GaussianProcess(own, own.encode(features)[rows], scaled[rows])
             return opinions(*trees, process, features[held_out])
 
         asked = thread_map(ask_without, zip(folds, rng.spawn(len(folds)), strict=True))
-        trees = grow_trees(TreeGrower(features, rng, odds=odds), scaled, _TREES)
+        trees = grow_trees(
+            TreeGrower.scouted(features, scaled, rng, np.arange(len(scaled)), odds), scaled, _TREES
+        )
         self.members_ = Members(samples, scaled, *trees, kernel)
         rows = np.concatenate([np.flatnonzero(fold) for fold in folds])
         held_out = Opinions(*map(np.concatenate, zip(*asked, strict=True)))
@@ -159,7 +161,7 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
         row, known = self._read(X).take(slice(1)), self.members_.samples
         background = known.take(np.random.default_rng(0).permutation(len(known))[:_BACKGROUND_ROWS])
         base, shares = sampled_shapley(
-            lambda features: self._combined(self.members_(features)).value,
+            lambda features: self.forecast_from(features).value,
             known.features(row)[0],
             known.features(background),
             known.layout["subject"].tolist(),
@@ -168,10 +170,12 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
 
     def forecast(self, X: Any) -> Forecast:
         """One pass over the members, from which ``interval`` and ``chance_above`` follow."""
-        samples, members = self._read(X), self.members_
-        batches = [samples.take(slice(at, at + _BATCH_ROWS)) for at in range(0, len(samples), _BATCH_ROWS)]
-        parts = [self._combined(members(members.samples.features(batch))) for batch in batches]
-        return Forecast(*np.hstack([np.empty((3, 0)), *parts]))
+        batches, known = self._read(X).batches(), self.members_.samples
+        return Forecast(*np.hstack([self.forecast_from(known.features(batch)) for batch in batches]))
+
+    def forecast_from(self, features: np.ndarray) -> Forecast:
+        """For features that ``members_.samples`` has built."""
+        return self._combined(self.members_(features))
 
     def interval(self, forecast: Forecast, level: float) -> tuple[np.ndarray, np.ndarray]:
         reach = self.calibration_.half_width(level)
@@ -183,9 +187,15 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
         return chance if limit > self.floor_ else np.ones(len(chance))
 
     def _combined(self, asked: Opinions) -> Forecast:
-        scaled = (asked.answers * self.weights_).sum(axis=1)
-        value = np.maximum(self.centre_ + self.spread_ * scaled, self.floor_)
-        return Forecast(value, self.spread_ * asked.doubt, self.spread_ * asked.doubt)
+        scaled, target = (asked.answers * self.weights_).sum(axis=1), self.members_.target
+        value, median = (self.centre_ + self.spread_ * each for each in (scaled, asked.answers[:, MEDIAN]))
+        # Where most trees answer the floor itself, as for a metal's band gap, a mean would only blur it.
+        value = np.where(
+            median < self.floor_ + 1e-5 * self.spread_, self.floor_, np.maximum(value, self.floor_)
+        )
+        height = (scaled - target.min()) / (np.ptp(target) or 1)
+        doubt = self.spread_ * asked.doubt
+        return Forecast(value, doubt, doubt * np.interp(height, *_WIDENING))
 
     def _floor_for(self, target: np.ndarray) -> float:
         if self.floor is None or self.floor == "auto":

@@ -13,10 +13,18 @@ from cfr_core.regressors.gaussian_process import GaussianProcess, Kernel
 from cfr_core.regressors.samples import Samples
 
 # Each member's weight before any evidence, which counts as much as this many held-out rows.
-MEMBERS = {"forest mean": 0.2, "forest median": 0.15, "boosting": 0.25, "Gaussian process": 0.4}
-_PRIOR_ROWS = 30
-# How much likelier than a descriptor a tree is to see a feature of these blocks.
-_ODDS = {"columns": 30.0, "physical": 4.0}
+MEMBERS = {"forest mean": 0.25, "forest median": 0.05, "boosting": 0.3, "Gaussian process": 0.4}
+_PRIOR_ROWS = 100
+MEDIAN = list(MEMBERS).index("forest median")
+# How much likelier than one of Hamidieh's descriptors a tree is to see a feature of these blocks.
+_ODDS = {
+    "columns": 100.0,
+    "chemistry": 12.0,
+    "physical": 4.0,
+    "fractions": 3.0,
+    "magpie": 2.0,
+    "hydride": 0.4,
+}
 
 
 class Opinions(NamedTuple):

@@ -13,7 +13,7 @@ from cfr_core.formulas.nearest import nearest_compositions
 from cfr_core.regressors.samples import Samples
 
 LIKE_TRAINING = "like the training data"
-_USUAL_SHARE = 0.99
+_USUAL_SHARE = 0.98
 _SAMPLE_ROWS = 1000
 # Shares of atoms. Within _CLOSE of a known compound, its family and elements vouch for a new one.
 _CLOSE, _MAJOR, _PRESENT = 0.05, 0.15, 0.02
@@ -24,14 +24,18 @@ _CATCH_ALLS = {Family.ELEMENT, Family.TRANSITION_ALLOY, Family.INTERMETALLIC}
 
 @dataclass(frozen=True)
 class Domain:
-    """``where`` names the ``samples`` in a reason, as in "no Fe–As compound in your table"."""
+    """``where`` names the ``samples`` in a reason, as in "no Fe–As compound in your table".
+
+    ``families`` are those that count as seen, if not simply the samples' own.
+    """
 
     samples: Samples
     where: str = "the training data"
+    families: frozenset[Family] | None = None
 
     def support(self, rows: Samples) -> np.ndarray:
         """For each row, the most serious way in which it is unlike the samples, or ``LIKE_TRAINING``."""
-        distances = self.nearest(rows, 1)[1][:, 0]
+        closest, distances = (found[:, 0] for found in self.nearest(rows, 1))
         is_far = distances > self._usual_distance + 1e-6
         outside = self._outside(self.samples.names, rows.columns, self.samples.columns, _COLUMN_SLACK)
         if (new := rows.compositions) is None or self.samples.compositions is None:
@@ -42,7 +46,8 @@ class Domain:
         physical = describe_compositions(new, "physical")
         labels = tuple(describe_feature(name).label.split(" (")[0] for name in physical)
         beyond = self._outside(labels, physical.to_numpy(), self._physical_range, _DESCRIPTOR_SLACK)
-        doubts = self.unseen_elements(new) | _only(is_apart, self.unseen_families(new)) | outside
+        unvouched = is_apart | ~self._in_seen_family[closest]
+        doubts = self._unseen_elements(new) | _only(unvouched, self._unseen_families(new)) | outside
         support = gravest(doubts | far | _only(is_apart, beyond), LIKE_TRAINING)
         pairs = self._unseen_pairs(new)
         return np.where((support == LIKE_TRAINING) & is_apart & (pairs != ""), pairs, support)
@@ -58,13 +63,13 @@ class Domain:
         distances, found = search.kneighbors(known.scaled(rows.columns))
         return found, distances
 
-    def unseen_elements(self, new: Compositions) -> dict[str, np.ndarray]:
+    def _unseen_elements(self, new: Compositions) -> dict[str, np.ndarray]:
         unseen = np.setdiff1d(new.numbers, self._elements)[::-1]
         return {f"no {SYMBOLS[z]} in {self.where}": (new.numbers == z).any(axis=1) for z in unseen}
 
-    def unseen_families(self, new: Compositions) -> dict[str, np.ndarray]:
+    def _unseen_families(self, new: Compositions) -> dict[str, np.ndarray]:
         families = families_of(new)
-        unseen = set(families) - self._families - _CATCH_ALLS
+        unseen = set(families) - self._families
         return {f"no {family} in {self.where}": families == family for family in unseen}
 
     def _unseen_pairs(self, new: Compositions) -> np.ndarray:
@@ -97,8 +102,16 @@ class Domain:
         return np.union1d(self._compositions.numbers, [0])
 
     @cached_property
-    def _families(self) -> set[Family]:
-        return set(families_of(self._compositions))
+    def _own_families(self) -> np.ndarray:
+        return families_of(self._compositions)
+
+    @cached_property
+    def _in_seen_family(self) -> np.ndarray:
+        return np.array([family in self._families for family in self._own_families])
+
+    @cached_property
+    def _families(self) -> frozenset[Family]:
+        return (self.families or frozenset(self._own_families)) | _CATCH_ALLS
 
     @cached_property
     def _physical_range(self) -> np.ndarray:

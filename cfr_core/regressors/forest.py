@@ -1,21 +1,25 @@
 """Extremely randomised trees, averaged or boosted, held in plain arrays."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from cfr_core.parallel import thread_budget, thread_count, thread_map
-from cfr_core.regressors.kernels.trees import LEAF, find_all_leaves, find_leaves, grow_tree
+from cfr_core.regressors.kernels.trees import LEAF, find_all_leaves, find_leaves, grow_nodes
 
 _PREDICTION_ROWS = 1024
-_CACHED_VALUES = 2_500_000
-_FEATURE_SHARE = 0.6
+_CACHED_VALUES = 500_000
+_FEATURE_SHARE = 0.75
 _BOOSTING_ROW_SHARE = 0.7
 # Trees times learning rate: how far boosting goes, however finely it steps.
-_BOOSTING_DISTANCE = 7.0
-_ROWS_PER_SPLIT = 12
+_BOOSTING_DISTANCE, _LOGISTIC_DISTANCE = 8.0, 12.0
+_DAMPING = 1.0
+_ROWS_PER_SPLIT = 30
+# The scouts' gains make up at most this share of the odds, and half as much on a table this small.
+_SCOUTED_ROWS, _MOST_TRUST, _HALF_TRUST_ROWS = 6000, 0.9, 200
 # Trees of one round are grown at once, on the same remainder.
 _ROUND = 4
 _THREADED_VALUES = 50_000
@@ -77,6 +81,15 @@ class Trees:
         if not sound:
             raise ValueError("the trees are inconsistent")
 
+    def packed(self) -> "Trees":
+        """The same trees for a smaller file: only the leaves keep their numbers, to 0.4% and 6%."""
+
+        def rounded(values: np.ndarray, dropped_bits: int) -> np.ndarray:
+            bits = (values.view(np.uint32) + (1 << dropped_bits - 1)) >> dropped_bits << dropped_bits
+            return np.where(self.feature == LEAF, bits.view(np.float32), np.float32(0))
+
+        return replace(self, value=rounded(self.value, 16), variance=rounded(self.variance, 20))
+
     def __call__(self, X: np.ndarray) -> Votes:
         def vote(leaves: np.ndarray) -> tuple[np.ndarray, ...]:
             answers, count = np.sort(self.value.take(leaves)).astype(float), len(self.roots)
@@ -93,7 +106,7 @@ class Trees:
         if X.shape[1] != self.width:
             raise ValueError(f"The trees take {self.width} features, not {X.shape[1]}.")
         splits = self.feature, self.threshold, self.left, self.roots
-        chunks = [X[start : start + _PREDICTION_ROWS] for start in range(0, len(X), _PREDICTION_ROWS)]
+        chunks = [X[start : start + _PREDICTION_ROWS] for start in range(0, len(X) or 1, _PREDICTION_ROWS)]
         return np.hstack(thread_map(lambda rows: summary(find_all_leaves(_compact(rows), *splits)), chunks))
 
 
@@ -101,8 +114,15 @@ def _compact(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values, np.float32)
 
 
-def _noise(rng: np.random.Generator, width: int) -> np.ndarray:
-    return rng.random(8192 + 2 * width, np.float32)
+class _Nodes(NamedTuple):
+    """One tree. ``size`` counts each node's rows."""
+
+    feature: np.ndarray
+    threshold: np.ndarray
+    left: np.ndarray
+    value: np.ndarray
+    variance: np.ndarray
+    size: np.ndarray
 
 
 class TreeGrower:
@@ -129,9 +149,9 @@ class TreeGrower:
             self._columns = list(np.sort(usable[np.argsort(races)[:, :_VIEW_WIDTH]]))
         size = len(self._rows) * len(self._columns[0])
         self._threads = thread_count() if size >= _THREADED_VALUES else 1
-        self._noise = _noise(rng, self._width)
-        if size * len(self._columns) >= _CACHED_VALUES:
-            self._rows = self._rows[_cache_friendly_order(X, self._rows, self._columns[0], self._noise)]
+        self._noise = rng.random(8192 + 2 * self._width, np.float32)
+        if size >= _CACHED_VALUES:
+            self._rows = self._rows[self._leaf_order(_compact(X[np.ix_(self._rows, self._columns[0])]))]
         self._views = [np.empty((len(self._rows), len(columns)), np.float32) for columns in self._columns]
 
         def fill(start: int) -> None:
@@ -141,41 +161,95 @@ class TreeGrower:
 
         self._map(fill, range(0, len(self._rows), _PREDICTION_ROWS))
 
-    def forest(self, y: np.ndarray, count: int, min_split: int | None = None) -> Trees:
+    @classmethod
+    def scouted(
+        cls, X: np.ndarray, y: np.ndarray, rng: np.random.Generator, rows: np.ndarray, odds: np.ndarray
+    ) -> "TreeGrower":
+        """With views that favour the features on which a few first trees gained most."""
+        if np.count_nonzero(odds) > _WIDEST_VIEW:
+            scout = cls(X, rng, np.sort(rng.permutation(rows)[:_SCOUTED_ROWS]), odds)
+            gains = np.zeros(len(odds))
+            for tree in scout._independent(y, 2 * _VIEWS):
+                splits = np.flatnonzero(tree.feature != LEAF)
+                left, right = tree.left[splits], tree.left[splits] + 1
+                balance = tree.size[left] / tree.size[splits] * tree.size[right]
+                np.add.at(gains, tree.feature[splits], balance * (tree.value[left] - tree.value[right]) ** 2)
+            trust = _MOST_TRUST * len(rows) ** 2 / (len(rows) ** 2 + _HALF_TRUST_ROWS**2)
+            odds = trust * gains / (gains.sum() or 1) + (1 - trust) * odds / odds.sum()
+        return cls(X, rng, rows, odds)
+
+    def forest(self, y: np.ndarray, count: int) -> Trees:
         """Independent trees on all rows. ``y`` has a value for each row of ``X``."""
-        y = _compact(y[self._rows])
-        min_split = min_split or int(np.clip(len(y) // 500, 3, 7))
-
-        def grow(task: tuple[int, int]) -> tuple[np.ndarray, ...]:
-            view, seed = task[0] * len(self._views) // count, task[1]
-            rows = np.arange(len(y), dtype=np.int32)
-            tree = grow_tree(self._views[view], y, rows, self._noise, seed, _FEATURE_SHARE, min_split)
-            return self._in_all_columns(tree, view)
-
-        return Trees.joined(self._map(grow, enumerate(self._seeds(count))), self._width)
+        return Trees.joined([tree[:-1] for tree in self._independent(y, count)], self._width)
 
     def boosted(self, y: np.ndarray, count: int) -> Trees:
         """Each round fits what the earlier ones left; values are scaled so that the trees' mean predicts."""
-        remainder, size = np.array(y[self._rows], np.float32), len(self._rows)
-        rate = np.float32(min(_BOOSTING_DISTANCE / count, 1 / _ROUND))
+        y, ones = y[self._rows], np.ones(len(self._rows))
+        share = _BOOSTING_ROW_SHARE * ones
+        return self._boost(lambda scores: (y - scores, ones, share), count, _BOOSTING_DISTANCE)
+
+    def log_odds(self, is_yes: np.ndarray, weights: np.ndarray, count: int) -> Trees:
+        """Boosted on the logistic loss, so that the trees' mean is the log odds of a yes."""
+        is_yes, weights = is_yes[self._rows], weights[self._rows]
+
+        def slopes(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            chances = expit(scores)
+            pull = weights * (is_yes - chances)
+            # Rows that are settled say little about where to split.
+            return pull, weights * chances * (1 - chances), np.minimum(0.08 + 8 * np.abs(pull), 0.8)
+
+        return self._boost(slopes, count, _LOGISTIC_DISTANCE)
+
+    def _boost(
+        self, slopes: Callable[[np.ndarray], tuple[np.ndarray, ...]], count: int, distance: float
+    ) -> Trees:
+        """``slopes`` gives each row's pull, the loss's curvature, and its chance of a say in the splits."""
+        size, rate = len(self._rows), min(distance / count, 1 / _ROUND)
         min_split = int(np.clip(size // _ROWS_PER_SPLIT, 2, 40))
-        # Each tree's sample is a window on one list of draws.
-        drawn = self._rng.permutation(np.arange(2 * size) < 2 * size * _BOOSTING_ROW_SHARE)
+        # Each tree's sample comes from a window on one list of draws.
+        draws, scores, trees = self._rng.random(2 * size), np.zeros(size), []
 
         def grow(task: tuple[int, int]) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
             view, seed = task[0] % len(self._views), task[1]
-            rows = np.flatnonzero(drawn[seed % size :][:size]).astype(np.int32)
-            X = self._views[view]
-            *splits, value, _ = grow_tree(X, remainder, rows, self._noise, seed, _FEATURE_SHARE, min_split)
-            tree = (*splits, value * (rate * count), np.zeros_like(value))
-            return self._in_all_columns(tree, view), value.take(find_leaves(X, *splits))
+            rows = np.flatnonzero(draws[seed % size :][:size] < say).astype(np.int32)
+            X, rows = self._views[view], rows if len(rows) else np.zeros(1, np.int32)
+            splits = self._grow(X, compact_pull, rows, seed, min_split)[:3]
+            leaves, nodes = find_leaves(X, *splits).astype(np.intp), len(splits[0])
+            steps = (
+                rate * np.bincount(leaves, pull, nodes) / (np.bincount(leaves, curvature, nodes) + _DAMPING)
+            )
+            feature = self._in_all_columns(splits[0], view)
+            return (feature, *splits[1:], _compact(steps * count), np.zeros(nodes, np.float32)), steps[leaves]
 
-        trees, tasks = [], list(enumerate(self._seeds(count)))
+        tasks = list(enumerate(self._seeds(count)))
         for start in range(0, count, _ROUND):
-            for tree, fitted in self._map(grow, tasks[start : start + _ROUND]):
+            pull, curvature, say = slopes(scores)
+            compact_pull = _compact(pull)
+            for tree, step in self._map(grow, tasks[start : start + _ROUND]):
                 trees.append(tree)
-                remainder -= rate * fitted
+                scores += step
         return Trees.joined(trees, self._width)
+
+    def _independent(self, y: np.ndarray, count: int) -> list[_Nodes]:
+        y = _compact(y[self._rows])
+        min_split = int(np.clip(len(y) // 500, 3, 7))
+
+        def grow(task: tuple[int, int]) -> _Nodes:
+            view, seed = task[0] * len(self._views) // count, task[1]
+            tree = self._grow(self._views[view], y, np.arange(len(y), dtype=np.int32), seed, min_split)
+            return tree._replace(feature=self._in_all_columns(tree.feature, view))
+
+        return self._map(grow, enumerate(self._seeds(count)))
+
+    def _grow(self, X: np.ndarray, y: np.ndarray, rows: np.ndarray, seed: int, min_split: int) -> _Nodes:
+        *arrays, start, stop, count = grow_nodes(X, y, rows, self._noise, seed, _FEATURE_SHARE, min_split)
+        return _Nodes._make([*(array[:count].copy() for array in arrays), stop[:count] - start[:count]])
+
+    def _leaf_order(self, X: np.ndarray) -> np.ndarray:
+        """The order of one tree's leaves: rows that share a node in any other then lie together in memory."""
+        order, spans = np.arange(len(X), dtype=np.int32), np.ptp(X, axis=0)
+        self._grow(X, X @ (1 / np.where(spans > 0, spans, 1)), order, 0, 16)
+        return order
 
     def _seeds(self, count: int) -> list[int]:
         return self._rng.integers(2**62, size=count).tolist()
@@ -184,16 +258,5 @@ class TreeGrower:
         with thread_budget(self._threads):
             return thread_map(function, items)
 
-    def _in_all_columns(self, tree: tuple[np.ndarray, ...], view: int) -> tuple[np.ndarray, ...]:
-        # A leaf's mark, -1, picks the appended one.
-        return np.append(self._columns[view], LEAF).astype(np.int16)[tree[0]], *tree[1:]
-
-
-def _cache_friendly_order(
-    X: np.ndarray, rows: np.ndarray, columns: np.ndarray, noise: np.ndarray
-) -> np.ndarray:
-    """The order of one tree's leaves: rows that share a node in any other then lie together in memory."""
-    view, order = _compact(X[np.ix_(rows, columns)]), np.arange(len(rows), dtype=np.int32)
-    standard = (view - view.mean(axis=0)) / (view.std(axis=0) + np.float32(1e-30))
-    grow_tree(view, standard.mean(axis=1), order, noise, 0, _FEATURE_SHARE, 16)
-    return order
+    def _in_all_columns(self, feature: np.ndarray, view: int) -> np.ndarray:
+        return np.where(feature == LEAF, LEAF, self._columns[view][feature]).astype(np.int16)

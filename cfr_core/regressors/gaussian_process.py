@@ -13,13 +13,24 @@ from cfr_core.parallel import thread_map
 from cfr_core.parallel.blas import one_blas_thread
 
 # By block of features: its first share of the squared distance, and the prior SD of one feature's log weight.
-BLOCKS = {"columns": (1.0, 2.0), "fractions": (1.0, 0.7), "physical": (0.5, 1.0), "magpie": (0.5, 0.7)}
-_BLOCK_SD, _LENGTH = 1.5, 2.0
+BLOCKS = {
+    "columns": (2.0, 2.0),
+    "fractions": (1.0, 0.7),
+    "chemistry": (1.0, 1.0),
+    "physical": (0.5, 1.0),
+    "magpie": (0.4, 0.7),
+    "hamidieh": (0.3, 0.7),
+}
+_BLOCK_SD, _LENGTH = 0.7, 1.2
+# With fewer rows than this, the hundreds of descriptors get less freedom to weigh differently.
+_AMPLE_ROWS = 1000
+# In SDs. A descriptor that hardly varies in the table must not make every other compound remote.
+_DESCRIPTOR_REACH = 2.5
 # Prior mean and SD of the logit of the smoothness, and of the log of the noise's share.
-_SMOOTHNESS, _NOISE = (-0.5, 2.0), (-3.5, 2.0)
+_SMOOTHNESS, _NOISE = (-2.5, 1.5), (-3.5, 1.5)
 _LEAST_NOISE = 1e-6
 _STEPS = 20
-_PATCH_ROWS, _PATCHES = 200, 6
+_PATCH_ROWS, _PATCHES = 200, 12
 _EXACT_ROWS, _ROWS_PER_CELL, _MOST_CELLS, _OVERLAP = 700, 100, 2048, 3
 _CHUNK_ROWS = 4096
 
@@ -45,13 +56,15 @@ class Kernel:
 
     used: np.ndarray
     centre: np.ndarray
+    reach: np.ndarray
     scales: np.ndarray
     smoothness: float
     variance: float
     noise: float
 
     def encode(self, features: np.ndarray) -> np.ndarray:
-        return (features.take(self.used, axis=1) - self.centre) * self.scales
+        points = features.take(self.used, axis=1) - self.centre
+        return np.clip(points, -self.reach, self.reach, out=points) * self.scales
 
     def distance(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Between each point of ``a`` and each of ``b``, in correlation lengths."""
@@ -81,9 +94,11 @@ def learn_kernel(features: np.ndarray, y: np.ndarray, blocks: np.ndarray) -> Ker
     scales = 1 / np.where(is_fraction[kept] | ~varies, 1, sd)
     names, block_of = np.unique(blocks[used], return_inverse=True)
     shares, feature_sd = np.array([BLOCKS[name] for name in names]).T
+    feature_sd = np.where(names == "columns", 1, min(len(y) / _AMPLE_ROWS, 1) ** 0.6) * feature_sd
+    reach = np.where(np.isin(blocks[used], ["columns", "fractions"]), np.inf, _DESCRIPTOR_REACH * sd)
     spread = np.bincount(block_of, varies * (sd * scales) ** 2)
     scales *= np.sqrt(shares / shares.sum() / np.where(spread > 0, 2 * spread, 1))[block_of] / _LENGTH
-    points = ((values[:, kept] - centre) * scales)[:, varies]
+    points = (np.clip(values[:, kept] - centre, -reach, reach) * scales)[:, varies]
     patches = [(points[rows].astype(float), y[rows] - y[rows].mean()) for rows in _patches(points, rng)]
 
     def unpack(free: np.ndarray) -> tuple[np.ndarray, float, float]:
@@ -112,7 +127,7 @@ def learn_kernel(features: np.ndarray, y: np.ndarray, blocks: np.ndarray) -> Ker
         stretch, smoothness, noise = unpack(best)
         variances = [_misfit(own * stretch[varies], y, smoothness, noise).variance for own, y in patches]
     scales = (scales * stretch).astype(np.float32)
-    return Kernel(used, centre, scales, float(smoothness), float(np.mean(variances)), float(noise))
+    return Kernel(used, centre, reach, scales, float(smoothness), float(np.mean(variances)), float(noise))
 
 
 def _patches(points: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:

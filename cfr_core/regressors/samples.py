@@ -13,7 +13,7 @@ from cfr_core.errors import InputError
 from cfr_core.formulas import SYMBOLS, Compositions, parse_formulas
 from cfr_core.parallel import thread_map
 
-_CHUNK_ROWS = 4096
+_CHUNK_ROWS, _BATCH_ROWS = 2048, 32_768
 # How many training ranges away a number still counts as different; 32-bit floats must hold its square.
 _REACH = 1e6
 
@@ -70,6 +70,22 @@ class Samples:
         compositions = None if self.compositions is None else self.compositions.take(rows)
         return Samples(compositions, self.columns[rows], self.column_names)
 
+    @classmethod
+    def joined(cls, parts: list["Samples"]) -> "Samples":
+        sets = [part.compositions for part in parts if part.compositions is not None]
+        columns = np.vstack([part.columns for part in parts])
+        return cls(Compositions.joined(sets) if sets else None, columns, parts[0].column_names)
+
+    def batches(self) -> list["Samples"]:
+        """Parts whose features fit in memory; one, if there are no rows."""
+        return [self.take(slice(at, at + _BATCH_ROWS)) for at in range(0, len(self) or 1, _BATCH_ROWS)]
+
+    def ends(self) -> "Samples":
+        """A stand-in that gives the same ``features``: the columns' two ends, and no compound."""
+        none = None if self.compositions is None else parse_formulas([])
+        ends = np.array([self.columns.min(axis=0), self.columns.max(axis=0)])
+        return Samples(none, ends, self.column_names)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return self.column_names or tuple(f"column {at + 1}" for at in range(self.columns.shape[1]))
@@ -119,7 +135,9 @@ class Samples:
             if (compositions := chunk.compositions) is not None:
                 # The square root opens up small amounts of a dopant.
                 parts += [np.sqrt(compositions.element_fractions()), np.sqrt(compositions.deuterium)[:, None]]
-                parts += [describe_compositions(compositions, name).to_numpy() for name in DESCRIPTOR_SETS]
+                for name in DESCRIPTOR_SETS:
+                    values = describe_compositions(compositions, name).to_numpy()
+                    parts.append(np.sign(values) * np.sqrt(np.abs(values)) if name == "chemistry" else values)
             result[start : start + _CHUNK_ROWS] = function(np.hstack(parts, dtype=np.float32))
 
         thread_map(fill, range(0, len(rows), _CHUNK_ROWS))

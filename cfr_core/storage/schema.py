@@ -123,7 +123,13 @@ STORED_TYPES = {
         "cfr_core.regressors.blend_members:Members", "samples target forest boosted kernel"
     ),
     "kernel": Stored(
-        "cfr_core.regressors.gaussian_process:Kernel", "used centre scales smoothness variance noise"
+        "cfr_core.regressors.gaussian_process:Kernel", "used centre reach scales smoothness variance noise"
+    ),
+    "chance-trees": Stored("cfr_core.regressors.chance:ChanceTrees", "trees log_odds"),
+    "superconductor-model": Stored(
+        "cfr_core.prediction.superconductor:SuperconductorModel",
+        "random_state",
+        "root_tc_ chance_ ends_ known_ assumed_ families_ units_ description_",
     ),
     "samples": Stored("cfr_core.regressors.samples:Samples", "compositions columns column_names"),
     "trees": Stored("cfr_core.regressors.forest:Trees", "feature threshold left value variance roots width"),

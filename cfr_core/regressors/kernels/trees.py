@@ -4,6 +4,8 @@ A node tries a random threshold for every feature in one sweep over its rows, wh
 sweep per feature, as in scikit-learn, does not.
 """
 
+from typing import Any
+
 import numpy as np
 
 from cfr_core.compiled import kernel
@@ -15,10 +17,11 @@ _FAST = {"nnan", "ninf", "nsz", "arcp", "contract"}
 
 
 @kernel(fastmath=_FAST, error_model="numpy")
-def grow_tree(
+def grow_nodes(
     X: np.ndarray, y: np.ndarray, rows: np.ndarray, noise: np.ndarray, seed: int, share: float, min_split: int
-) -> tuple[np.ndarray, ...]:
-    """Grow on ``rows``, reordering it. Returns the nodes' feature, threshold, left child, mean, variance.
+) -> tuple[Any, ...]:
+    """Grow on ``rows``, reordering it. Returns the nodes' feature, threshold, left child, mean, variance
+    and the two ends of their rows, each with room to spare, and the number of nodes.
 
     ``noise`` is a pool of uniform numbers that ``seed`` draws from;
     ``share`` of the features compete at a node.
@@ -99,8 +102,7 @@ def grow_tree(
         start[nodes], stop[nodes], start[nodes + 1], stop[nodes + 1] = first, middle, middle, last
         pending[waiting], pending[waiting + 1] = nodes + 1, nodes
         waiting, nodes = waiting + 2, nodes + 2
-    used = np.arange(nodes)
-    return feature[used], threshold[used], left[used], value[used], variance[used]
+    return feature, threshold, left, value, variance, start, stop, nodes
 
 
 @kernel()

@@ -31,7 +31,8 @@ def test_magpie_equals_matminer():
 
 
 @pytest.mark.parametrize(
-    ("descriptors", "count"), [("hamidieh", 81), ("magpie", 145), ("hydride", 220), ("physical", 8)]
+    ("descriptors", "count"),
+    [("hamidieh", 81), ("magpie", 145), ("hydride", 220), ("physical", 8), ("chemistry", 15)],
 )
 def test_every_element_and_large_alloys_have_finite_described_features(descriptors, count):
     everything = "".join(f"{symbol}{1 + z / 97:.2f}" for z, symbol in enumerate(SYMBOLS[1:80]))
@@ -82,7 +83,12 @@ def test_errors_name_the_formula_or_the_choices():
         ("YBa2Cu3O7", "holes_per_cu", 1 / 3, 1e-9),
         ("CuSO4", "holes_per_cu", 0, 0),
         ("Cu3Au", "holes_per_cu", 0, 0),
+        ("BaFe2As2", "d_electrons", 6, 1e-9),
+        ("La2CuO4", "d_electrons", 9, 1e-9),
+        ("YBa2Cu2.7Zn0.3O7", "copper_site_impurities", 1 / 9, 1e-9),
+        ("HoNi2B2C", "de_gennes_factor", 0.25**2 * 8 * 9 / 6, 1e-9),
     ],
 )
 def test_physical_descriptors_have_their_textbook_values(formula, column, published, tolerance):
-    assert featurize([formula, "MgB2"], "physical")[column][0] == pytest.approx(published, abs=tolerance)
+    features = pd.concat([featurize([formula, "MgB2"], name) for name in ("physical", "chemistry")], axis=1)
+    assert features[column][0] == pytest.approx(published, abs=tolerance)

@@ -50,11 +50,11 @@ def test_columns_are_matched_by_name_and_unit(linear):
 
 def test_the_ready_model_knows_the_classics_and_its_limits():
     model = load_model("superconductors")
-    query = read_query(typed_formulas("MgB2; YBa2Cu3O7\n\nYBCO\nXeF2"), True, {})
+    query = read_query(typed_formulas("Nb3Sn; YBa2Cu3O7\n\nYBCO\nLa3Ni2O7"), True, {})
     answers = model.answer(query, 0.9, 77)
-    assert answers["value"][:2].tolist() == pytest.approx([39, 91], abs=4)
+    assert answers["value"][:2].tolist() == pytest.approx([18, 91], abs=4)
     assert answers["probability"][0] < 0.05 < 0.9 < answers["probability"][1]
-    assert answers["support"].tolist() == [LIKE_TRAINING, LIKE_TRAINING, "no Xe in the training data"]
+    assert answers["support"].tolist() == [LIKE_TRAINING, LIKE_TRAINING, "no bilayer nickelate in the data"]
     assert query.left_out["line"].tolist() == [3]
     base, shares = model.explain(query, 1)
     assert base + shares.sum() == pytest.approx(answers["value"][1])
@@ -82,7 +82,7 @@ def test_unusable_series_are_refused(pattern):
 
 
 def test_measured_points_lie_on_the_series():
-    measured = DopingSeries.parse("La2-xSrxCuO4").measured(load_model("superconductors").known, 0, 0.4)
+    measured = DopingSeries.parse("La2-xSrxCuO4").measured(load_model("superconductors").known_rows, 0, 0.4)
     assert len(measured) > 10
     np.testing.assert_allclose(
         measured["x"], [parse_formula(formula).get("Sr", 0) for formula in measured["formula"]], atol=0.004
