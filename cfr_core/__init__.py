@@ -15,7 +15,8 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "datasets.literature": ["measured"],
         "formulas": ["parse_formula"],
         "descriptors": ["featurize"],
-        "regressors": ["SplineCFR", "HybridCFR", "BlendRegressor"],
+        "regressors": ["SplineCFR", "SplineCFRCV", "CompactCFR", "HybridCFR", "BlendRegressor"],
+        "equation": ["Equation"],
         "qeg": ["QEGClassifier", "MixedFeatures"],
     },
 )

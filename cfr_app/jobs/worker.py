@@ -8,8 +8,8 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import psutil
@@ -53,7 +53,7 @@ def run(job: Job) -> None:
             on_progress=note_progress,
             on_partial=note_partial,
         )
-        function = getattr(import_module(request["module"]), request["function"])
+        function = resolve_name(f"{request['module']}:{request['function']}")
         value = function(**request["arguments"], runner=runner)
         job.store.write(job.result_name, {"key": request["key"], "value": value, "made_by": __version__})
     trim_cache()

@@ -1,15 +1,40 @@
 """Pictures of a continued-fraction fit."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from cfr_core.descriptors import describe_feature
-from cfr_core.figures.style import BLUE, GREEN, GREY, LEGEND_ABOVE, ORANGE, RED, plain, translucent, with_unit
+from cfr_core.figures.numbers import with_numbers
+from cfr_core.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    LEGEND_ABOVE,
+    ORANGE,
+    PALETTE,
+    RED,
+    column_name,
+    plain,
+    translucent,
+    with_unit,
+)
 from cfr_core.studies.demos import DemoFit
-from cfr_core.studies.holdout import HoldoutFit
+from cfr_core.studies.verdict import LearningCurve, Verdict
+
+Curves = dict[str, tuple[np.ndarray, np.ndarray]]
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def _demo_numbers(demo: DemoFit, depths: Sequence[int]) -> pd.DataFrame:
+    fits = {f"Fit at depth {depth}": demo.curves[depth] for depth in depths}
+    curves = pd.DataFrame({"Argument x": demo.grid, f"True {demo.name}": demo.truth, **fits})
+    samples = pd.DataFrame({"Argument x": demo.x, "Noisy sample": demo.y})
+    return pd.concat([curves, samples]).sort_values("Argument x")
 
 
 def _demo_traces(demo: DemoFit, depth: int, legend: bool = True) -> list[dict[str, object]]:
@@ -67,45 +92,137 @@ def demo_curve(demo: DemoFit, depth: int) -> go.Figure:
         "yaxis": {"title": demo.name, "range": demo.y_range},
         "legend": LEGEND_ABOVE,
     }
-    return go.Figure(_demo_traces(demo, depth), layout)
+    return with_numbers(go.Figure(_demo_traces(demo, depth), layout), lambda: _demo_numbers(demo, [depth]))
 
 
 def demo_depths(demo: DemoFit, depths: Sequence[int]) -> go.Figure:
-    titles = [f"Depth {depth}: RMSE {demo.errors[depth]:.2g}" for depth in depths]
+    titles = [f"Depth {depth}" for depth in depths]
     figure = make_subplots(1, len(depths), shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.02)
     for column, depth in enumerate(depths, 1):
         figure.add_traces(_demo_traces(demo, depth, legend=False), rows=1, cols=column)
     figure.update_xaxes(range=[demo.x.min(), demo.x.max()], title="x").update_yaxes(range=demo.y_range)
-    return figure.update_layout(yaxis_title=demo.name, height=340)
+    figure.update_layout(yaxis_title=demo.name, height=340)
+    return with_numbers(figure, lambda: _demo_numbers(demo, depths))
 
 
-def error_by_depth(fit: HoldoutFit) -> go.Figure:
-    figure = go.Figure()
-    for name, colour in (("Training rows", GREEN), ("Held-out rows", BLUE)):
-        figure.add_scatter(
-            x=fit.depth_errors.index,
-            y=fit.depth_errors[name],
-            name=name,
-            mode="lines+markers",
-            line_color=colour,
-        )
-    return figure.update_layout(
-        xaxis={"title": "Depth (0 is the linear term)", "dtick": 1},
-        yaxis_title=with_unit("RMSE", fit.predictor.unit),
-        legend=LEGEND_ABOVE,
+def error_by_depth(errors: pd.DataFrame, unit: str, depth: int) -> go.Figure:
+    """``errors`` has a row per depth: the RMSE on the rows that were fitted, then the one that counts."""
+    figure = go.Figure(
+        [
+            go.Scatter(x=errors.index, y=errors[name], name=name, mode="lines+markers", line_color=colour)
+            for name, colour in zip(errors, (GREEN, BLUE), strict=True)
+        ],
+        {
+            "xaxis": {"title": "Depth (0 is the linear term)", "dtick": 1},
+            "yaxis": {"title": with_unit("RMSE", unit)},
+            "legend": LEGEND_ABOVE,
+            "height": 340,
+        },
+    )
+    figure.add_vline(depth, line={"color": GREY, "dash": "dot"}, annotation_text=" in use")
+    table = errors.rename(columns=lambda name: column_name(f"RMSE, {name.lower()}", unit))
+    return with_numbers(figure, table.reset_index(names="Depth"))
+
+
+def _score_numbers(scores: pd.DataFrame, unit: str) -> dict[str, pd.Series]:
+    error, spread = scores["rmse"], scores["spread"]
+    columns = {
+        "RMSE": error,
+        "RMSE − standard error": error - spread,
+        "RMSE + standard error": error + spread,
+    }
+    return {column_name(name, unit): values for name, values in columns.items()}
+
+
+def model_errors(verdict: Verdict, quantity: str, unit: str) -> go.Figure:
+    """Each model's held-out error, best first. Those within the noise of a skilled best are blue."""
+    scores = verdict.scores
+    leads = [name in verdict.leaders and name in verdict.skilled for name in scores.index]
+    bars = go.Bar(
+        x=scores["rmse"],
+        y=scores.index,
+        orientation="h",
+        marker_color=[BLUE if lead else GREY for lead in leads],
+        error_x={"array": scores["spread"], "color": ORANGE},
+        hovertemplate="%{y}: %{x:.4g}<extra></extra>",
+    )
+    layout = {
+        "xaxis": {"title": with_unit(f"RMSE of {quantity}", unit)},
+        "yaxis": {"autorange": "reversed"},
+        "height": 300,
+    }
+    others = {column_name("MAE", unit): scores["mae"], "R²": scores["r2"]}
+    return with_numbers(
+        go.Figure(bars, layout), {"Model": scores.index, **_score_numbers(scores, unit), **others}
     )
 
 
-def effect_curves(curves: dict[str, tuple[np.ndarray, np.ndarray]], quantity: str, unit: str) -> go.Figure:
+def learning_curve(curve: LearningCurve, quantity: str, unit: str) -> go.Figure:
+    points = curve.points
+    line = go.Scatter(
+        x=points["rows"],
+        y=points["rmse"],
+        error_y={"array": points["spread"], "color": ORANGE},
+        mode="lines+markers",
+        line_color=BLUE,
+        hovertemplate="%{x} rows: %{y:.4g}<extra></extra>",
+    )
+    layout = {
+        "xaxis": {"title": "Training rows", "type": "log", "tickvals": points["rows"], "tickformat": ",d"},
+        "yaxis": {"title": with_unit(f"RMSE of {quantity}", unit)},
+        "height": 300,
+    }
+    return with_numbers(
+        go.Figure(line, layout), {"Training rows": points["rows"], **_score_numbers(points, unit)}
+    )
+
+
+def effect_curves(curves: Curves, quantity: str, unit: str) -> go.Figure:
     """One panel per feature, from ``{name: (values, mean prediction)}``."""
-    columns = min(len(curves), 3)
-    rows = -(-len(curves) // columns)
+    label = f"Predicted {quantity}"
+    panels = {name: (values, {label: effect}) for name, (values, effect) in curves.items()}
+    return _panels(panels, label, unit).update_layout(showlegend=False)
+
+
+def term_curves(curves: Curves, quantity: str, unit: str) -> go.Figure:
+    """One panel per feature, from ``{name: (values, a row per term)}``."""
+    panels = {
+        name: (
+            values,
+            {"All terms": terms.sum(axis=0)}
+            | {f"g{depth}".translate(_SUBSCRIPTS): term for depth, term in enumerate(terms)},
+        )
+        for name, (values, terms) in curves.items()
+    }
+    return _panels(panels, f"Change in {quantity}", unit).update_layout(legend=LEGEND_ABOVE)
+
+
+def _panels(panels: dict[str, tuple[np.ndarray, dict[str, np.ndarray]]], y_name: str, unit: str) -> go.Figure:
+    """Each panel's first line is the main one."""
+    columns = 2 if len(panels) == 4 else min(len(panels), 3)
+    rows = -(-len(panels) // columns)
     figure = make_subplots(
-        rows, columns, shared_yaxes="all", vertical_spacing=0.4 / rows, horizontal_spacing=0.03
+        rows, columns, shared_yaxes="all", vertical_spacing=0.5 / rows, horizontal_spacing=0.04
     )
-    for position, (name, (values, effect)) in enumerate(curves.items()):
-        cell = {"row": position // columns + 1, "col": position % columns + 1}
-        figure.add_scatter(x=values, y=effect, mode="lines", line_color=BLUE, name=plain(name), **cell)
-        figure.update_xaxes(title=plain(describe_feature(name).label), **cell)
-    figure.update_yaxes(title=with_unit(quantity, unit), col=1)
-    return figure.update_layout(showlegend=False, height=140 + 200 * rows)
+    tables = []
+    for position, (feature, (values, lines)) in enumerate(panels.items()):
+        cell, label = (
+            {"row": position // columns + 1, "col": position % columns + 1},
+            describe_feature(feature).label,
+        )
+        for order, (name, line) in enumerate(lines.items()):
+            figure.add_scatter(
+                x=values,
+                y=line,
+                mode="lines",
+                line={"color": PALETTE[order % len(PALETTE)], "width": 1.5 if order else 3},
+                name=plain(name),
+                legendgroup=order,
+                showlegend=not position,
+                **cell,
+            )
+        figure.update_xaxes(title="<br>".join(map(plain, textwrap.wrap(label, 28))), **cell)
+        numbers = {column_name(name, unit): line for name, line in lines.items()}
+        tables.append(pd.DataFrame({"Feature": label, "Feature value": values, **numbers}))
+    figure.update_yaxes(title=with_unit(y_name, unit), col=1)
+    return with_numbers(figure.update_layout(height=120 + 230 * rows), pd.concat(tables))

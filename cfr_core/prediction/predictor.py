@@ -1,28 +1,45 @@
 """A fitted regressor together with all it needs to answer for new compounds: the saved model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from cfr_core.datasets import Dataset
 from cfr_core.descriptors import describe_feature
+from cfr_core.equation.equation import Equation
+from cfr_core.evaluation.floor import floored
 from cfr_core.evaluation.intervals import Calibration
+from cfr_core.evaluation.shapley import sampled_shapley
 from cfr_core.prediction.known import KnownRows
 from cfr_core.prediction.model import LIQUID_NITROGEN_K, Model, Signature
 from cfr_core.prediction.query import Query
+from cfr_core.regressors.domain import LIKE_TRAINING
+from cfr_core.regressors.samples import Samples
 
+MODEL_NAMES = {"HybridCFR": "Hybrid", "BlendRegressor": "Blend", "CompactCFR": "Compact Spln-CFR"}
 _BACKGROUND_ROWS = 48
 _UPPER_LEVEL = 0.9
+
+
+def model_name(model: Any) -> str:
+    return MODEL_NAMES.get(type(model).__name__, "Spln-CFR")
+
+
+def model_methods(model: Any) -> str:
+    settings = ", ".join(f"{key} {value}" for key, value in model.get_params().items() if key != "floor")
+    return f"Model: {model_name(model)} ({settings})."
 
 
 @dataclass(frozen=True)
 class Predictor(Model):
     """Its features are the ``descriptors`` of a formula, if any, then the numeric ``columns``.
 
-    ``background`` is a sample of training rows, against which predictions are explained.
+    ``background`` is a sample of training rows, against which predictions are explained. No prediction,
+    interval or explanation goes below ``floor``.
     """
 
     name: str
@@ -37,16 +54,21 @@ class Predictor(Model):
     known: KnownRows
     background: np.ndarray
     description: str
+    floor: float | None = None
 
     @classmethod
     def of(
-        cls, model: Any, calibration: Calibration, dataset: Dataset, train: np.ndarray, note: str
-    ) -> "Predictor":
-        name = "Hybrid" if hasattr(model, "estimates") else "Spln-CFR"
-        settings = ", ".join(f"{key} {value}" for key, value in model.get_params().items())
+        cls,
+        model: Any,
+        calibration: Calibration,
+        dataset: Dataset,
+        train: np.ndarray,
+        note: str,
+        floor: float | None = None,
+    ) -> Self:
         sample = np.random.default_rng(0).permutation(train)[:_BACKGROUND_ROWS]
         return cls(
-            name,
+            model_name(model),
             model,
             calibration,
             dataset.recipe.descriptors if dataset.recipe.formula else None,
@@ -57,7 +79,8 @@ class Predictor(Model):
             dataset.unit,
             KnownRows.of(dataset, train),
             dataset.matrix[sample],
-            f"{dataset.methods()} Model: {name} ({settings}). {note}",
+            f"{dataset.methods()} {model_methods(model)} {note}",
+            floor,
         )
 
     @cached_property
@@ -81,43 +104,99 @@ class Predictor(Model):
     def methods(self) -> str:
         return self.description
 
+    def equation(self) -> Equation:
+        """Raises InputError unless the model is a Spln-CFR."""
+        return Equation.of(self.model, self.feature_names, self.signature.title)
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        """The best estimate for each row of a feature matrix."""
+        return floored(self.model.predict(features), self.floor)
+
     def _answer(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
-        features = query.features(self.descriptors)
+        answers = self._estimates(query, level, threshold)
+        # Errors too few to place an interval are too few to give odds.
+        if not self.calibration.can_back(level):
+            answers["probability"] = np.nan
+        support = self.known.support(query.compositions, query.columns)
+        return answers.assign(support=support, supported=support == LIKE_TRAINING)
+
+    def _estimates(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
+        features, errors = query.features(self.descriptors), self.calibration
         if hasattr(self.model, "estimates"):
             best, upper, scale = self.model.estimates(features)
+            best = floored(best, self.floor)
         else:
-            best, scale = self.model.predict(features), 1.0
-            upper = best + max(np.quantile(self.calibration.errors, _UPPER_LEVEL), 0)
-        margin = (self.calibration.half_width(level) if self.calibration.can_back(level) else np.nan) * scale
+            best, scale = self.predict(features), 1.0
+            upper = best + (
+                max(np.quantile(errors.errors, _UPPER_LEVEL), 0) if len(errors.errors) else np.nan
+            )
+        margin = (errors.half_width(level) if errors.can_back(level) else np.nan) * scale
         values = pd.DataFrame({"value": best, "low": best - margin, "high": best + margin, "upper": upper})
-        return values.clip(lower=0 if self.signature.title == "Tc (K)" else None).assign(
-            probability=self.calibration.chance_of_at_least((threshold - best) / scale),
-            support=self.known.support(query.compositions, query.columns),
+        is_certain = self.floor is not None and threshold <= self.floor
+        # Even a model without a floor never shows a Tc below zero.
+        return values.clip(lower=0 if self.signature.title == "Tc (K)" else self.floor).assign(
+            probability=1.0 if is_certain else errors.chance_of_at_least((threshold - best) / scale)
         )
 
     def _explain(self, query: Query) -> tuple[float, pd.Series]:
-        base, shares = self.contributions(query.features(self.descriptors)[0])
         # Statistics of one property move together, and apart they would cancel in large, idle pairs.
         subjects = [
-            name if name in self.columns else describe_feature(name).label.split(", ")[0]
-            for name in shares.index
+            name if name in self.columns else describe_feature(name).subject for name in self.feature_names
         ]
-        return base, shares.groupby(subjects).sum()
+        return self.contributions(query.features(self.descriptors)[0], subjects)
 
-    def contributions(self, features: np.ndarray) -> tuple[float, pd.Series]:
-        """Sampled Shapley values of one row: with the background's mean prediction they sum to its own."""
-        width, rng = len(features), np.random.default_rng(0)
-        starts = self.background[: max(2, 2_000_000 // width**2)]
-        ranks = np.array([rng.permutation(width) for _ in starts])
-        # Each path turns a background row into this one, a feature at a time, forwards and backwards.
-        starts, ranks = np.vstack([starts, starts]), np.vstack([ranks, width - 1 - ranks])
-        paths = np.where(ranks[:, None, :] < np.arange(width + 1)[:, None], features, starts[:, None, :])
-        along = self.model.predict(paths.reshape(-1, width)).reshape(len(starts), -1)
-        shares = np.take_along_axis(np.diff(along), ranks, axis=1).mean(axis=0)
-        return float(along[:, 0].mean()), pd.Series(shares, list(self.feature_names))
+    def contributions(self, features: np.ndarray, names: Sequence[str] = ()) -> tuple[float, pd.Series]:
+        """The background's mean prediction, and a row's Shapley values by feature or shared name."""
+        return sampled_shapley(self.predict, features, self.background, names or self.feature_names)
+
+    @property
+    def free_features(self) -> tuple[str, ...]:
+        """The features that ``effect`` can move on their own."""
+        return self.feature_names
 
     def effect(self, feature: str, values: np.ndarray) -> np.ndarray:
         """Partial dependence: the background's mean prediction with ``feature`` set to each value."""
+        return self.predict(self._swept(feature, values)).reshape(len(values), -1).mean(axis=1)
+
+    def term_effects(self, feature: str, values: np.ndarray) -> np.ndarray:
+        """What each term of a Spln-CFR adds to ``effect``, about its mean: a row per term."""
+        stages = np.array(list(self.model.staged_predict(self._swept(feature, values))))
+        terms = np.diff(stages.reshape(len(stages), len(values), -1).mean(axis=2), axis=0, prepend=0)
+        return terms - terms.mean(axis=1, keepdims=True)
+
+    def _swept(self, feature: str, values: np.ndarray) -> np.ndarray:
         rows = np.tile(self.background, (len(values), 1, 1))
         rows[:, :, self.feature_names.index(feature)] = values[:, None]
-        return self.model.predict(rows.reshape(-1, rows.shape[2])).reshape(len(values), -1).mean(axis=1)
+        return rows.reshape(-1, rows.shape[2])
+
+
+@dataclass(frozen=True)
+class BlendPredictor(Predictor):
+    """A ``BlendRegressor``, which builds its own features from the formulas."""
+
+    def _samples(self, query: Query) -> Samples:
+        return Samples(query.compositions, query.columns, self.columns)
+
+    def _estimates(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
+        forecast = self.model.forecast(self._samples(query))
+        can_back = self.calibration.can_back(level)
+        low, high = self.model.interval(forecast, level) if can_back else (np.nan, np.nan)
+        upper = forecast.value + max(np.quantile(self.calibration.errors, _UPPER_LEVEL), 0) * forecast.up
+        probability = self.model.chance_above(forecast, threshold)
+        return pd.DataFrame(
+            {"value": forecast.value, "low": low, "high": high, "upper": upper, "probability": probability}
+        )
+
+    def _explain(self, query: Query) -> tuple[float, pd.Series]:
+        return self.model.explain(self._samples(query))
+
+    @property
+    def free_features(self) -> tuple[str, ...]:
+        return self.columns
+
+    def effect(self, feature: str, values: np.ndarray) -> np.ndarray:
+        known = Samples(self.known.compositions, self.known.columns, self.columns)
+        background = np.random.default_rng(0).permutation(len(known))[:_BACKGROUND_ROWS]
+        rows = known.take(np.tile(background, len(values)))
+        rows.columns[:, self.columns.index(feature)] = values.repeat(len(background))
+        return self.model.predict(rows).reshape(len(values), -1).mean(axis=1)

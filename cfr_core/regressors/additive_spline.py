@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -25,10 +25,11 @@ RIDGE = 1e-6
 _CHUNK_VALUES = 1_500_000
 # Below this many values, starting threads costs more than it saves.
 _THREADED_SIZE = 50_000
+_ENDS = np.zeros(ORDER), np.ones(ORDER)
 
 
 def clamped(interior_knots: np.ndarray) -> np.ndarray:
-    return np.concatenate([np.zeros(ORDER), interior_knots, np.ones(ORDER)])
+    return np.concatenate([_ENDS[0], interior_knots, _ENDS[1]])
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class AdditiveSpline:
     def check_state(self) -> None:
         if self.coefficients.shape != (self.offsets[-1],):
             raise ValueError("coefficients do not match the knots")
+
+    def coefficients_of(self, feature: int) -> np.ndarray:
+        return self.coefficients[self.offsets[feature] : self.offsets[feature + 1]]
 
     def __call__(self, columns: np.ndarray) -> np.ndarray:
         effects = np.zeros(columns.shape)
@@ -82,17 +86,70 @@ def fit_additive_spline(
     coefficients.
     """
     offsets, intercept = _offsets(knots), float(np.average(target, weights=weights))
-    gram, moments = _normal_equations(columns, target - intercept, weights, knots, offsets)
-    for start, stop in pairwise(offsets):
-        gram[start:stop, start:stop] += lam * _roughness(stop - start)
-    gram[np.diag_indices_from(gram)] += ridge
+    solve = _solve_by_rows if is_wide(len(target), offsets[-1]) else _solve_by_coefficients
     try:
-        # The transpose is Fortran-ordered, so LAPACK factors it in place.
-        factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+        coefficients = solve(columns, target - intercept, weights, knots, lam, ridge)
     except LinAlgError:
         warnings.warn("The spline system was singular; its ridge was raised.", NumericsWarning, stacklevel=2)
         return fit_additive_spline(columns, target, weights, knots, lam, ridge * 1000)
-    return AdditiveSpline(tuple(knots), cho_solve(factor, moments, check_finite=False), intercept)
+    return AdditiveSpline(tuple(knots), coefficients, intercept)
+
+
+def is_wide(rows: int, coefficients: int) -> bool:
+    """Whether a system with an unknown per row is the cheaper one."""
+    return 2 * rows < coefficients
+
+
+def _solved(upper: np.ndarray, right: np.ndarray) -> np.ndarray:
+    # The transpose is Fortran-ordered, so LAPACK factors it in place.
+    factor = cho_factor(upper.T, lower=True, overwrite_a=True, check_finite=False)
+    return cho_solve(factor, right, check_finite=False)
+
+
+def _solve_by_coefficients(
+    columns: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    knots: Sequence[np.ndarray],
+    lam: float,
+    ridge: float,
+) -> np.ndarray:
+    offsets = _offsets(knots)
+    gram, moments = _normal_equations(columns, target, weights, knots, offsets)
+    for start, stop in pairwise(offsets):
+        gram[start:stop, start:stop] += lam * _roughness(stop - start)
+    gram[np.diag_indices_from(gram)] += ridge
+    return _solved(gram, moments)
+
+
+@lru_cache(maxsize=512)
+def _whitening(size: int, lam: float, ridge: float) -> np.ndarray:
+    """R such that RR' is the inverse of one feature's penalty."""
+    roughness, shapes = np.linalg.eigh(_roughness(size))
+    roughness[:2] = 0  # straight lines
+    return shapes / np.sqrt(lam * roughness + ridge)
+
+
+def _solve_by_rows(
+    columns: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    knots: Sequence[np.ndarray],
+    lam: float,
+    ridge: float,
+) -> np.ndarray:
+    """The same minimum in its dual form: with Z = BR, the coefficients are RZ'(ZZ' + 1/W)⁻¹t."""
+    offsets, (features, rows) = _offsets(knots), columns.shape
+    spans, basis = np.empty(columns.shape, np.int32), np.empty((features, rows, ORDER))
+    for f in range(features):
+        fill_basis(columns[f], clamped(knots[f]), spans[f], basis[f])
+    design = np.zeros((offsets[-1], rows))
+    design[(spans + offsets[:-1, None])[..., None] + np.arange(ORDER), np.arange(rows)[:, None]] = basis
+    blocks = [(slice(a, b), _whitening(b - a, lam, ridge)) for a, b in pairwise(offsets.tolist())]
+    for block, root in blocks:
+        design[block] = root.T @ design[block]
+    whitened = design @ _solved(design.T @ design + np.diag(1 / weights), target)
+    return np.concatenate([root @ whitened[block] for block, root in blocks])
 
 
 def _normal_equations(

@@ -84,6 +84,10 @@ def _added(tag: str, fields: Fields) -> Fields:
             none = {name: None if held is None else held[:0] for name, held in rows.items()}
             bounds = STORED_TYPES["bounds"].cls(limits=fields["target"][:0], extras=extras[:0], **none)
             return {"extras": extras, "bounds": bounds}
+        case "spline-cfr":
+            return {"shrinkage": False, "floor": None}
+        case "predictor":
+            return {"floor": None}
         case "hydride-ensemble" if "members_" in fields:
             return {"known_": None, "check_tc_": None}
     return {}

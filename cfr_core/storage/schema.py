@@ -10,6 +10,10 @@ from typing import Any
 
 # scikit-learn adds this when it is fitted to a DataFrame.
 _OPTIONAL = "feature_names_in_"
+_PREDICTOR = (
+    "name model calibration descriptors columns column_units feature_names quantity unit known "
+    "background methods:description floor"
+)
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,8 @@ STORED_TYPES = {
     "known-rows": Stored(
         "cfr_core.prediction.known:KnownRows", "labels target trained compositions columns column_names"
     ),
-    "predictor": Stored(
-        "cfr_core.prediction.predictor:Predictor",
-        "name model calibration descriptors columns column_units feature_names quantity unit known "
-        "background methods:description",
-    ),
+    "predictor": Stored("cfr_core.prediction.predictor:Predictor", _PREDICTOR),
+    "blend-predictor": Stored("cfr_core.prediction.predictor:BlendPredictor", _PREDICTOR),
     "map-binning": Stored("cfr_core.qeg.binning:Binning", "low high shape"),
     "qeg-classifier": Stored(
         "cfr_core.qeg.classifier:QEGClassifier",
@@ -147,9 +148,23 @@ STORED_TYPES = {
     ),
     "spline-cfr": Stored(
         "cfr_core.regressors.spline_cfr:SplineCFR",
-        "depth knots lam norm early_stopping validation_fraction random_state",
+        "depth knots lam norm early_stopping validation_fraction random_state shrinkage floor",
         "depth_ fraction_ n_features_in_",
     ),
+    "spline-cfr-cv": Stored(
+        "cfr_core.regressors.spline_cfr_cv:SplineCFRCV",
+        "max_depth norm floor random_state",
+        "depth_ knots_ lam_ cv_results_ fraction_ n_features_in_",
+    ),
+    "compact-cfr": Stored(
+        "cfr_core.regressors.compact:CompactCFR",
+        "n_features floor random_state",
+        "columns_ fraction_ n_features_in_",
+    ),
+    "held-out": Stored("cfr_core.studies.holdout:HeldOut", "predicted depth_errors bounded"),
+    "holdout": Stored("cfr_core.studies.holdout:Holdout", "dataset protocol seed allow_negative"),
+    "contest": Stored("cfr_core.studies.verdict:Contest", "chosen held_out curve"),
+    "learning-curve": Stored("cfr_core.studies.verdict:LearningCurve", "model points still_falling"),
     "holdout-fit": Stored(
         "cfr_core.studies.holdout:HoldoutFit", "predictor test predicted scores depth_errors bounded"
     ),

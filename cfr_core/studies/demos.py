@@ -32,7 +32,7 @@ DEMOS = {
 
 @dataclass(frozen=True)
 class DemoFit:
-    """``curves``, ``knots`` and ``errors`` (RMSE against the true curve) are indexed by depth."""
+    """``curves``, ``knots`` and the RMSE against the true curve and the samples are indexed by depth."""
 
     name: str
     x: np.ndarray
@@ -43,6 +43,7 @@ class DemoFit:
     curves: list[np.ndarray]
     knots: list[np.ndarray]
     errors: list[float]
+    sample_errors: list[float]
 
 
 def fit_demo(
@@ -56,6 +57,7 @@ def fit_demo(
     grid = np.linspace(left - _BEYOND * (right - left), right + _BEYOND * (right - left), 700)
     fraction = next(islice(grow_fraction(x[:, None], y, knots, lam, norm), depth, None))
     on_grid, on_samples = fraction.terms(grid[:, None]), fraction.terms(x[:, None])
+    stages = [fraction.combine(on_samples[: d + 1])[0] for d in range(depth + 1)]
     truth, margin = demo.function(grid), 0.15 * (high - low) + 2 * noise
     return DemoFit(
         demo.name,
@@ -69,5 +71,6 @@ def fit_demo(
             np.empty(0),
             *(fraction.origin + fraction.span * level.spline.knots[0] for level in fraction.levels),
         ],
-        [rmse(demo.function(x), fraction.combine(on_samples[: d + 1])[0]) for d in range(depth + 1)],
+        [rmse(demo.function(x), stage) for stage in stages],
+        [rmse(y, stage) for stage in stages],
     )

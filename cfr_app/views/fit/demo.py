@@ -1,12 +1,14 @@
 """The one-dimensional demos, where the whole fit can be seen."""
 
+import pandas as pd
 import streamlit as st
 
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure
 from cfr_app.ui.memo import remembered
+from cfr_app.views.fit.details import depth_finding
 from cfr_app.views.fit.settings import MAX_DEPTH, choose_fraction
-from cfr_core.figures.fit import demo_curve, demo_depths
+from cfr_core.figures.fit import demo_curve, demo_depths, error_by_depth
 from cfr_core.studies.demos import DEMOS, fit_demo
 
 
@@ -43,19 +45,32 @@ def show_demo(name: str) -> None:
         f"noise of SD {noise:g} (seed 0), with "
         f"{settings['knots']} knots per depth, λ {settings['lam']:g} and norm {settings['norm']:g}."
     )
+    footer = [f"{samples} simulated samples with noise of SD {noise:g}"]
+    errors = pd.DataFrame({"Noisy samples": fit.sample_errors, "True curve": fit.errors})
     with right:
         show_figure(
             demo_curve(fit, depth),
             f"{demo.name} at depth {depth}",
-            f"The fit is within {fit.errors[depth]:.3g} (RMSE) of the true curve. "
-            "In the shaded stretches there is "
-            "no data, and only the linear term carries on.",
+            "In the shaded stretches there is no data, and only the linear term carries on.",
             methods,
+            finding=f"At depth {depth} the fit is within {fit.errors[depth]:.3g} (RMSE) of {demo.name}",
+            footer=footer,
             key="demo",
         )
+    show_figure(
+        error_by_depth(errors, "", depth),
+        "Error against depth",
+        "Where the fit nears the samples and leaves the true curve, it is fitting noise.",
+        methods,
+        finding=depth_finding(errors["True curve"], "true error", ""),
+        footer=footer,
+    )
     show_figure(
         demo_depths(fit, (3, 5, 10, 15)),
         "Depths side by side",
         "Each depth adds knots where the last one erred most.",
         methods,
+        finding=f"From depth 3 to 15, the error on {demo.name} goes from {fit.errors[3]:.2g} "
+        f"to {fit.errors[15]:.2g}",
+        footer=footer,
     )

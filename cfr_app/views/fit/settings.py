@@ -6,88 +6,115 @@ import streamlit as st
 
 from cfr_app.ui import controls
 from cfr_core.datasets import Dataset
+from cfr_core.evaluation.floor import natural_floor
+from cfr_core.regressors.blend import BlendRegressor
 from cfr_core.regressors.hybrid import HybridCFR
 from cfr_core.regressors.spline_cfr import SplineCFR
+from cfr_core.studies.holdout import Holdout
 from cfr_core.studies.protocols import SplitKind
+from cfr_core.studies.verdict import BLEND, SPLINE
 
-SUBJECTS = {"ChosenCampaign data": None, "Gamma demo": "gamma", "sin(x)/x demo": "sinc"}
+SUBJECTS = {"Chosen data": None, "Gamma demo": "gamma", "sin(x)/x demo": "sinc"}
 MAX_DEPTH = 15
 LAMBDAS = (0.001, 0.01, 0.05, 0.1, 0.5, 1.0, 5.0, 10.0, 100.0, 1000.0)
 NORMS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10000.0)
+_PRESETS = {"chosen": "Cross-validated", "paper": "The paper's", "own": "Your own"}
+_KEYS = {name: f"fit.{name}" for name in ("depth", "knots", "lam", "shrinkage")} | {
+    "early_stopping": "fit.early"
+}
 
 
-def choose_fraction(prefix: str) -> dict[str, Any]:
+def choose_fraction(prefix: str, least_depth: int = 1, **keywords: Any) -> dict[str, Any]:
     """Demos and tables keep separate values, since a depth that suits one is slow for the other."""
     short = "{:g}".format
+    tooltips = {
+        "depth": "Spline terms in the fraction. The paper uses 5.",
+        "knots": "New knots at each depth, placed where the error is largest.",
+        "lam": "Larger values give smoother splines.",
+        "norm": "The target is divided by this. Smaller values bend the fraction more, down to the size of "
+        "the errors.",
+    }
+    widgets: dict[str, tuple[Any, tuple[Any, ...], dict[str, Any]]] = {
+        "depth": (controls.slider, ("Depth", least_depth, MAX_DEPTH, 5), {}),
+        "knots": (controls.slider, ("Knots per depth", 1, 15, 5), {}),
+        "lam": (controls.steps, ("Smoothing λ", LAMBDAS, 0.5), {"format_func": short}),
+        "norm": (controls.steps, ("Norm", NORMS, 1000.0), {"format_func": short}),
+    }
     return {
-        "depth": controls.slider(
-            f"{prefix}.depth",
-            "Depth",
-            1,
-            MAX_DEPTH,
-            5,
-            help="Spline terms in the fraction. The paper uses 5.",
-        ),
-        "knots": controls.slider(
-            f"{prefix}.knots",
-            "Knots per depth",
-            1,
-            15,
-            5,
-            help="New knots at each depth, placed where the error is largest.",
-        ),
-        "lam": controls.steps(
-            f"{prefix}.lam",
-            "Smoothing λ",
-            LAMBDAS,
-            0.5,
-            format_func=short,
-            help="Larger values give smoother splines.",
-        ),
-        "norm": controls.steps(
-            f"{prefix}.norm",
-            "Norm",
-            NORMS,
-            1000.0,
-            format_func=short,
-            help="The target is divided by this. Smaller values bend the fraction "
-            "more, down to the size of the errors.",
-        ),
+        name: widget(f"{prefix}.{name}", *arguments, help=tooltips[name], **own, **keywords)
+        for name, (widget, arguments, own) in widgets.items()
     }
 
 
-def choose_estimator() -> SplineCFR | HybridCFR:
-    model = controls.segments(
+def choose_model() -> str:
+    return controls.segments(
         "fit.model",
         "Model",
-        ["Spln-CFR", "Hybrid"],
-        help="The paper's model, or a trend with trees, which is more accurate.",
+        [SPLINE, BLEND, "Hybrid"],
+        help="Spln-CFR is an equation. The blend of trees and a Gaussian process is usually the most "
+        "accurate. The hybrid ranks compounds beyond the best one known.",
     )
+
+
+def choose_estimator(model: str, chosen: SplineCFR, dataset: Dataset) -> Any:
+    """``chosen`` itself is returned for as long as cross-validation sets the sliders."""
+    if model == BLEND:
+        st.caption("The blend has no settings.")
+        return BlendRegressor()
     if model == "Hybrid":
+        tooltip = "More trees are steadier and slower."
         return HybridCFR(
-            n_trees=controls.steps(
-                "fit.trees", "Trees", (25, 50, 100, 200, 400), 100, help="More trees are steadier and slower."
-            )
+            n_trees=controls.steps("fit.trees", "Trees", (25, 50, 100, 200, 400), 100, help=tooltip)
         )
-    fraction = choose_fraction("fit")
-    early = controls.toggle(
-        "fit.early", "Stop early", help="Stop deepening when the error on a fifth of the training rows rises."
+    preset = _choose_preset(dataset)
+    if preset != "own":
+        values = (chosen if preset == "chosen" else SplineCFR()).get_params()
+        controls.choose(
+            {key: values[name] for name, key in _KEYS.items()} | {"fit.norm": float(values["norm"])}
+        )
+    taking_over = {"on_change": controls.choose, "args": ({"fit.settings": "own"},)}
+    settings = choose_fraction("fit", 0, **taking_over)
+    shrinkage = controls.toggle(
+        "fit.shrinkage",
+        "Shrinkage",
+        help="Pulls every term towards zero, which keeps a small table's fit sane. The paper has none.",
+        **taking_over,
     )
-    return SplineCFR(**fraction, early_stopping=early)
+    early = controls.toggle(
+        "fit.early",
+        "Stop early",
+        help="Stop deepening when the error on a fifth of the training rows rises.",
+        **taking_over,
+    )
+    return chosen if preset == "chosen" else SplineCFR(**settings, early_stopping=early, shrinkage=shrinkage)
 
 
-def choose_split(dataset: Dataset) -> tuple[SplitKind, int]:
+def _choose_preset(dataset: Dataset) -> str:
+    """Each new table starts from cross-validation."""
+    last_table = controls.choice("fit.table")
+    if last_table != dataset.checksum:
+        has_own = last_table is None and any(map(controls.choice, [*_KEYS.values(), "fit.norm"]))
+        controls.choose({"fit.table": dataset.checksum, "fit.settings": "own" if has_own else "chosen"})
+    return controls.segments(
+        "fit.settings", "Settings", _PRESETS, help="Moving a slider makes the settings your own."
+    )
+
+
+def choose_holdout(dataset: Dataset) -> Holdout:
     splits = {SplitKind.COMPOUND: "Unseen rows", SplitKind.RANDOM: "Random rows"}
     if dataset.systems is not None:
         splits |= {protocol: protocol.label for protocol in (SplitKind.COMPOUND, SplitKind.SYSTEM)}
-    with st.expander("Held-out rows"):
+    with st.expander("How it is tested"):
         protocol = controls.select(
             "fit.split",
             "Hold out",
             splits,
-            help="A third of the rows. By default copies of one compound stay on one side; "
-            "the paper's random split lets them leak.",
+            help="Copies of one compound stay on one side. The paper's random rows let them leak.",
         )
-        return protocol, controls.number(
-            "fit.seed", "Seed", 0, 10**6, 0, help="Picks which rows are held out."
+        seed = controls.number("fit.seed", "Seed", 0, 10**6, 0, help="Picks which rows are held out.")
+        allow_negative = natural_floor(dataset.target, dataset.unit) is not None and controls.toggle(
+            f"fit.negative.{dataset.target_label}",
+            "Allow negative values",
+            help="No measured value is negative, so by default no prediction is.",
         )
+    return Holdout(dataset, protocol, seed, allow_negative)

@@ -7,7 +7,7 @@ import pytest
 from driving import assert_healthy
 
 from cfr_app.ui.page import PAGES
-from cfr_app.views.fit import table as fit_table
+from cfr_core import SplineCFR
 from cfr_core.datasets import PUBLIC_DATA
 
 
@@ -68,11 +68,7 @@ def test_choices_survive_a_page_change_and_plot_options_never_refit(open_page, m
     app = open_page("fit").slider("fit.depth").set_value(2).run()
     error = app.metric[0].value
 
-    def fit_holdout(*_):
-        raise AssertionError("refitted")
-
-    fit_holdout.__qualname__ = "fit_holdout"
-    monkeypatch.setattr(fit_table, "fit_holdout", fit_holdout)
+    monkeypatch.setattr(SplineCFR, "fit", lambda *_: pytest.fail("refitted"))
     go(go(app, "data"), "fit")
     assert_healthy(app.toggle("large_type").set_value(True).run())
     assert_healthy(app.segmented_control("fit.section").set_value("Feature effects").run())
@@ -82,7 +78,7 @@ def test_choices_survive_a_page_change_and_plot_options_never_refit(open_page, m
 def test_the_classical_preset_filters_the_data_everywhere(open_page):
     app = open_page("data")
     rows = next(button for button in app.button if "Classical" in button.label).click().run().metric[0].value
-    assert rows == r"1\,074"
+    assert rows == r"5\,775"
     assert any(f"{rows} rows" in caption.value for caption in go(app, "fit").caption)
 
 

@@ -1,0 +1,62 @@
+"""The verdict on a table's models, in the words of the Fit page and command."""
+
+import pandas as pd
+
+from cfr_core.figures.style import column_name
+from cfr_core.studies.verdict import BLEND, LINE, MEAN, Finding, LearningCurve, Verdict
+
+_IN_A_SENTENCE = {BLEND: "the blend", LINE: "the linear model", MEAN: "the mean", "Hybrid": "the hybrid"}
+
+
+def named(model: str) -> str:
+    return _IN_A_SENTENCE.get(model, model)
+
+
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def amount(value: float, unit: str) -> str:
+    return f"{float(f'{value:.3g}'):,g} {unit}".strip()
+
+
+def headline(verdict: Verdict, unit: str) -> str:
+    """One sentence, short enough for a slide's title."""
+    errors = verdict.scores["rmse"]
+    guess = amount(errors[MEAN], unit)
+    if verdict.finding == Finding.NO_SKILL:
+        return f"Within the noise, the models are no better than guessing the mean (RMSE {guess})"
+    first, *others = [named(model) for model in verdict.leaders if model != MEAN]
+    scores = f"RMSE {amount(errors.iloc[0], unit)}, against {guess} for the mean"
+    if not others:
+        return f"{capitalised(first)} is best: {scores}"
+    return f"{capitalised(', '.join([first, *others[:-1]]))} and {others[-1]} tie for best: {scores}"
+
+
+def remark_on(verdict: Verdict, model: str, unit: str) -> str:
+    """Where the model that the user chose stands, unless the headline has said so."""
+    errors = verdict.scores["rmse"]
+    if verdict.finding == Finding.NO_SKILL:
+        best = errors.drop(MEAN).idxmin()
+        return f"The closest is {named(str(best))}, at {amount(errors[best], unit)}."
+    own = amount(errors[model], unit)
+    if model not in verdict.skilled:
+        return f"{capitalised(named(model))} ({own}) is not clearly better than the mean."
+    return "" if model in verdict.leaders else f"{capitalised(named(model))} has {own}."
+
+
+def curve_finding(curve: LearningCurve) -> str:
+    if curve.still_falling:
+        return f"More rows should help: the last doubling cut the error by {curve.last_gain:.0%}"
+    change = f"{'cut' if curve.last_gain > 0 else 'raised'} the error by {abs(curve.last_gain):.0%}"
+    return f"No clear gain from more such rows: the last doubling {change}"
+
+
+def score_table(verdict: Verdict, unit: str) -> pd.DataFrame:
+    headings = {
+        "rmse": column_name("RMSE", unit),
+        "spread": column_name("Standard error", unit),
+        "mae": column_name("MAE", unit),
+        "r2": "R²",
+    }
+    return verdict.scores.rename(columns=headings).reset_index(names="Model")
