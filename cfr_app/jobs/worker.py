@@ -17,6 +17,7 @@ from joblib.externals.loky import BrokenProcessPool
 
 from cfr_app.jobs.job import Job, end_process_tree
 from cfr_app.locations import home_folder
+from cfr_app.processes import lower_priority
 from cfr_app.workspace.disk_usage import pieces_folder, trim_cache
 from cfr_app.workspace.store import Store
 from cfr_core.errors import InputError, StorageError
@@ -29,8 +30,6 @@ from cfr_core.version import __version__
 # More jobs wait their turn, which bounds the memory that workers take.
 JOBS_AT_ONCE = 3
 _TRIM_SECONDS = 30
-# Pages come first, but a job keeps a quarter of a contested core. At 19 it would get a seventieth.
-NICENESS = 5
 
 
 def run(job: Job) -> None:
@@ -75,10 +74,7 @@ def _watch_server(server_id: int) -> None:
 
 
 def main(folder: str, slot: str, server_id: str) -> None:
-    if sys.platform == "win32":
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(NICENESS)
+    lower_priority()
     threading.Thread(target=_watch_server, args=(int(server_id),), daemon=True).start()
     job = Job(Store(Path(folder)), slot)
     try:

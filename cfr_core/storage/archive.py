@@ -51,7 +51,11 @@ def save(value: Any, path: str | Path, kind: str, *, compress: bool = True, priv
 def load(path: str | Path | bytes, kind: str) -> Any:
     """Open a file, given its path or its content."""
     try:
-        with io.BytesIO(path) if isinstance(path, bytes) else patiently(Path(path).open, "rb") as stream:
+        with (
+            io.BytesIO(path)
+            if isinstance(path, bytes)
+            else patiently(lambda: Path(path).open("rb")) as stream
+        ):
             blocks = _unpack(stream, kind)
         return _decode(blocks, kind)
     except OSError as error:

@@ -9,7 +9,8 @@ from scipy.special import xlogy
 
 from cfr_core.qeg.maxent import max_entropy_log_grid
 
-pytestmark = pytest.mark.filterwarnings("error")
+# SciPy 1.14 warns in the optimiser that serves as the reference.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Values in x were outside bounds")
 
 
 def plain_powers(shape, degree):
@@ -42,7 +43,6 @@ def test_grids_match_their_moments(counts, degree):
 
 
 @pytest.mark.parametrize(("shape", "degree"), [((12,), 2), ((10, 6), 2), ((4, 3, 4), 2), ((7, 6), 4)])
-@pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # from SLSQP, in SciPy 1.14
 def test_grids_agree_with_a_general_optimiser(shape, degree):
     counts = np.random.default_rng(1).poisson(np.linspace(0.5, 6, np.prod(shape))).reshape(shape)
     powers = plain_powers(shape, degree)
