@@ -8,6 +8,8 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "version": ["__version__"],
         "errors": ["FormulaError", "InputError", "TableError"],
         "planning.batch": ["suggest"],
+        "figures.export.journal": ["journal_figure"],
+        "figures.numbers": ["figure_numbers"],
         "prediction.loading": ["load_model"],
         "prediction.model": ["Model"],
         "prediction.superconductor": ["SuperconductorModel"],
