@@ -9,9 +9,10 @@ from cfr_core.planning.batch import Plan, Reason
 from cfr_core.planning.goal import Goal
 from cfr_core.planning.guide import FEWEST_ROWS, Basis
 from cfr_core.planning.logbook import Logbook, sample_names
+from cfr_core.planning.mixtures import Mixtures
 from cfr_core.planning.published import nearest_published
 from cfr_core.planning.replays import START_ROWS, Replay, Strategy
-from cfr_core.planning.spaces import FORMULA, Listed, Mixtures, Space, Template
+from cfr_core.planning.spaces import FORMULA, Listed, Space, Template
 from cfr_core.regressors.domain import LIKE_TRAINING
 from cfr_core.tables.layout import unique_names
 
@@ -31,7 +32,7 @@ REPLAY_METHODS = (
     "round from the rest, whose results are hidden, until one of the best 2% turns up. Experiments are "
     "counted in the batch's order, up to 150. The odds of random picking are exact."
 )
-_SAME_COMPOSITION = 0.004
+_SAME_COMPOSITION = 1e-4
 
 
 def amount(value: float, book: Logbook) -> str:
@@ -90,17 +91,16 @@ def _why(pick: pd.Series) -> str:
     if pick["reason"] == Reason.SPREAD:
         return "Fills a gap in the space"
     rank = f"Rated in the top {max(np.ceil(100 * (1 - pick['promise'])), 1):.0f}%"
+    doubt = (
+        "" if pick["support"] == LIKE_TRAINING else pick["support"].replace("the training data", "your table")
+    )
     words = {
         Reason.PROMISING: rank,
-        Reason.PROMISING_AND_UNEXPLORED: f"{rank}, and little explored",
-        Reason.UNEXPLORED: "A long shot, far from your samples",
+        Reason.PROMISING_AND_UNEXPLORED: rank if doubt else f"{rank}, and little explored",
+        Reason.UNEXPLORED: "A long shot" if doubt else "A long shot, far from your samples",
         Reason.VARIETY: "The best bet away from the other picks",
     }[pick["reason"]]
-    return (
-        words
-        if pick["support"] == LIKE_TRAINING
-        else f"{words}; {pick['support'].replace('the training data', 'your table')}"
-    )
+    return f"{words}; {doubt}" if doubt else words
 
 
 def batch_finding(book: Logbook, plan: Plan, goal: Goal) -> str:
@@ -108,10 +108,10 @@ def batch_finding(book: Logbook, plan: Plan, goal: Goal) -> str:
     if plan.basis != Basis.MODEL or plan.best is None:
         return f"{len(names)} samples spread over the space, with no prediction"
     best = amount(book.measured()[1][plan.best], book)
-    first = plan.batch.iloc[0]
-    name = subscripted(first[FORMULA]) if book.has_formulas else "sample 1"
+    row = int(plan.batch["probability"].argmax())
+    name = subscripted(plan.batch[FORMULA].iloc[row]) if book.has_formulas else f"Sample {row + 1}"
     beating = "beating" if isinstance(goal, str) else f"coming closer to {goal:g} than"
-    return f"Make {name} first: {_percent(first['probability'])} chance of {beating} {best}"
+    return f"{name} has the best chance of {beating} {best}: {_percent(plan.batch['probability'].iloc[row])}"
 
 
 def _percent(chance: float) -> str:
@@ -134,6 +134,8 @@ def evidence(book: Logbook, plan: Plan) -> str:
     rows = (
         f"your {count:,} results"
         if plan.rows_used == count
+        else f"{plan.rows_used:,} results, published ones included"
+        if book.literature is not None
         else f"the {plan.rows_used:,} results closest to this space"
     )
     error, baseline = (

@@ -12,7 +12,8 @@ from cfr_core.errors import InputError
 if TYPE_CHECKING:
     from cfr_core.planning.goal import Goal
     from cfr_core.planning.logbook import Logbook
-    from cfr_core.planning.spaces import Range, Space
+    from cfr_core.planning.ranges import Range
+    from cfr_core.planning.spaces import Space
 
 Several = list[str] | None
 

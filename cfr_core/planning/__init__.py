@@ -8,9 +8,11 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "batch": ["suggest"],
         "defaults": ["default_space", "known_candidates"],
         "logbook": ["Logbook"],
+        "mixtures": ["Mixtures"],
+        "ranges": ["Range"],
         "published": ["example_alloys"],
         "replays": ["replay"],
-        "spaces": ["Listed", "Mixtures", "Range", "Space", "Template"],
+        "spaces": ["Listed", "Space", "Template"],
         "weighing": ["weigh_out"],
     },
 )

@@ -116,8 +116,12 @@ def plan(
     below: ArrayLike | None = None,
     avoid: Any = None,
     level: float = 0.9,
+    own: int | None = None,
 ) -> Plan:
-    """As ``suggest``, with the model and the evidence behind the batch."""
+    """As ``suggest``, with the model and the evidence behind the batch.
+
+    Only the first ``own`` rows can be the best or the nearest. The rest, from the literature, only teach.
+    """
     check_goal(goal)
     require_whole("n", n, 1, MAX_BATCH)
     require_number("explore", explore, 0, 1)
@@ -146,7 +150,7 @@ def plan(
     if not picks:
         raise InputError("Every candidate has been measured, has failed or is in progress. Widen the search.")
 
-    chosen, best, model = search.table.iloc[picks], best_row(values, is_limit, goal), None
+    chosen, best, model = search.table.iloc[picks], best_row(values[:own], is_limit[:own], goal), None
     errors = np.nan, np.nan
     if guide.basis == Basis.MODEL:
         rows = guide.rows
@@ -163,6 +167,8 @@ def plan(
         support=model.support(samples) if model else "",
         **_reasons(guide, even, Rating(*(part[picks] for part in rating))),
     )
+    has_own = len(values[:own]) > 0
+    answers["nearest"] = ruler.between(points[picks], known_points[:own]).argmin(axis=1) if has_own else -1
     batch = pd.concat([chosen.drop(columns=answers.columns, errors="ignore"), answers], axis="columns")
     batch.attrs["basis"] = guide.basis
     return Plan(batch, guide.basis, errors, model, best, len(guide.rows), len(points))
@@ -275,5 +281,4 @@ def _reasons(guide: Guide, candidates: Rating, picks: Rating) -> dict[str, Any]:
         "reason": np.array(reasons if has_model else [Reason.SPREAD] * len(reasons), object),
         "promise": promise if has_model else np.nan,
         "novelty": novelty,
-        "nearest": picks.nearest,
     }

@@ -10,7 +10,9 @@ from cfr_core.datasets.known_compounds import known_compounds
 from cfr_core.errors import InputError, listed
 from cfr_core.formulas import SYMBOLS, Compositions, parse_formula, parse_formulas
 from cfr_core.planning.logbook import Logbook
-from cfr_core.planning.spaces import FORMULA, Listed, Mixtures, Range, Space, Template, round_step
+from cfr_core.planning.mixtures import Mixtures
+from cfr_core.planning.ranges import Range, round_step
+from cfr_core.planning.spaces import FORMULA, Listed, Space, Template
 from cfr_core.prediction.query import query_columns, read_query
 from cfr_core.tables import Table
 

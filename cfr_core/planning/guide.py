@@ -20,8 +20,10 @@ from cfr_core.planning.ruler import Ruler
 FEWEST_ROWS = 5
 MOST_ROWS = 1200
 _LENGTH, _NOISE, _BOLDNESS = 3.0, 0.07, 1.0
-# In widths of the space: the same sample, a near-copy, and how far a pick lowers its neighbours' scores.
-_SAME, _NEAR_COPY, _SHADOW = 0.01, 0.3, 0.5
+# In widths of the space: the same sample, and a near-copy. A line or a plane has less room for the latter.
+_SAME, _NEAR_COPY = 0.01, 0.3
+# How far a pick lowers its neighbours' scores, in distances of a near-copy.
+_SHADOW = 1.7
 # Over the root of the row count: the share of the mean's error that noise may seem to explain.
 _LUCK = 0.3
 # How far a result tells, in widths, and the weight of that reach in a score and in a spread.
@@ -38,14 +40,13 @@ class Basis(StrEnum):
 
 
 class Rating(NamedTuple):
-    """For each candidate. ``gap`` is the distance to the ``nearest`` measured row, and ``company`` the log
+    """For each candidate. ``gap`` is the distance to the nearest measured row, and ``company`` the log
     of the share of candidates around it, about which its result would also tell.
     """
 
     mean: np.ndarray
     sd: np.ndarray
     gap: np.ndarray
-    nearest: np.ndarray
     company: np.ndarray
 
 
@@ -80,7 +81,7 @@ class Guide:
         # Repeats are averaged, or each would predict its twin and pass for skill.
         groups = row_groups(np.c_[points, np.zeros(len(points))])
         _, first, copies = np.unique(groups, return_index=True, return_counts=True)
-        self._points, self._first = points[first], self.rows[first]
+        self._points = points[first]
         self.error_ratio, self.basis = np.nan, Basis.TOO_FEW_ROWS
         if len(first) >= FEWEST_ROWS:
             means = np.bincount(groups, _under_limits(values, below)) / copies
@@ -112,9 +113,7 @@ class Guide:
 
     def rate(self, candidates: np.ndarray) -> Rating:
         count = len(candidates)
-        rating = Rating(
-            np.zeros(count), np.ones(count), np.full(count, np.inf), np.full(count, -1), np.zeros(count)
-        )
+        rating = Rating(np.zeros(count), np.ones(count), np.full(count, np.inf), np.zeros(count))
 
         def fill(start: int) -> None:
             rows = slice(start, start + _CHUNK_ROWS)
@@ -129,7 +128,6 @@ class Guide:
                 return
             distances = self.ruler.between(candidates[rows], self._points)
             nearest = distances.argmin(axis=1)
-            rating.nearest[rows] = self._first[nearest]
             rating.gap[rows] = self.ruler.along(candidates[rows], self._points[nearest])
             if self.basis == Basis.MODEL:
                 whitened = np.exp(distances / -_LENGTH) @ self._whitener
@@ -159,7 +157,8 @@ class Guide:
         scores = None
         if self.basis == Basis.MODEL:
             scores = self._log_gain(rating, explore, free) + _COMPANY_IN_SCORE * rating.company
-        shadow = _SHADOW * self.width * min(0.2 + 1.6 * explore, 1) + 1e-6
+        near_copy = _NEAR_COPY * self.width * min(_dimensions(self._landmarks) / 3, 1)
+        shadow = _SHADOW * near_copy * min(0.2 + 1.6 * explore, 1) + 1e-6
         picks: list[int] = []
         waiting = list(avoid)
         while len(picks) < count:
@@ -174,7 +173,7 @@ class Guide:
             room = np.minimum(apart, rating.gap)
             if scores is not None:
                 # The spacing gives way only as the space fills up.
-                spacing = min(_NEAR_COPY * self.width, apart[free].max() / 2)
+                spacing = min(near_copy, apart[free].max() / 2)
                 worth = np.where(apart >= spacing, scores, -np.inf)
             elif np.isinf(room).all():
                 worth = -self.ruler.along(candidates, candidates.mean(axis=0))
@@ -198,6 +197,13 @@ class Guide:
         return (
             np.log(sd) + near + np.log(np.maximum(1 - 2 * np.exp(middle - near) + np.exp(far - near), 1e-14))
         )
+
+
+def _dimensions(points: np.ndarray) -> float:
+    """In how many directions the points spread, in effect."""
+    centred = points - points.mean(axis=0)
+    products = centred @ centred.T
+    return float(np.trace(products) ** 2 / (np.sum(products**2) + 1e-30))
 
 
 def _log_ramp(u: np.ndarray) -> np.ndarray:

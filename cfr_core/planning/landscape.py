@@ -9,11 +9,14 @@ import pandas as pd
 from cfr_core.formulas import SYMBOLS, parse_formulas
 from cfr_core.planning.batch import Plan, predictions
 from cfr_core.planning.logbook import Logbook
+from cfr_core.planning.mixtures import Mixtures
+from cfr_core.planning.ranges import Range
 from cfr_core.planning.ruler import Ruler, raw_features
-from cfr_core.planning.spaces import FORMULA, Listed, Mixtures, Range, Space, Template
+from cfr_core.planning.spaces import FORMULA, Listed, Space, Template
 from cfr_core.regressors.samples import Samples
 
 _GRID_POINTS, _CLOUD_POINTS, _MEASURED_POINTS = 2600, 1500, 600
+_RIDGE = 0.003
 
 
 class Shape(StrEnum):
@@ -55,8 +58,9 @@ def landscape(book: Logbook, space: Space, plan: Plan) -> Landscape:
     candidates = shown.table(shown.points(_CLOUD_POINTS if shape == Shape.PROJECTION else 4 * _GRID_POINTS))
     measured, values, below = book.measured()
     tables = [table[book.samples.columns] for table in (candidates, measured, plan.batch)]
+    answers = predictions(plan.model, tables[0])
     if shape == Shape.PROJECTION:
-        places = _projected(tables, isinstance(space.chemistry, Listed))
+        places, axes = _projected(tables, answers["value"].to_numpy())
     else:
         places = [_placed(table, space, axes) for table in tables]
     rows = np.flatnonzero(np.isfinite(places[1]).all(axis=1))
@@ -67,7 +71,7 @@ def landscape(book: Logbook, space: Space, plan: Plan) -> Landscape:
         axes,
         book.quantity,
         book.unit,
-        Layer(tables[0][inside], places[0][inside], predictions(plan.model, tables[0][inside])),
+        Layer(tables[0][inside], places[0][inside], answers[inside]),
         Layer(
             tables[1].iloc[rows], places[1][rows], pd.DataFrame({"value": values[rows], "below": below[rows]})
         ),
@@ -89,7 +93,7 @@ def _shape(space: Space) -> tuple[Shape, tuple[str, ...]]:
     shapes = {1: Shape.CURVE, 2: Shape.MAP}
     if len(varying) in shapes:
         return shapes[len(varying)], tuple(varying)
-    return Shape.PROJECTION, ("First direction of variation", "Second direction")
+    return Shape.PROJECTION, ()
 
 
 def _coarsened(space: Space) -> Space:
@@ -132,14 +136,38 @@ def _placed(samples: pd.DataFrame, space: Space, axes: tuple[str, ...]) -> np.nd
     return np.where(is_in[:, None], np.column_stack([places[name] for name in axes]), np.nan)
 
 
-def _projected(tables: list[pd.DataFrame], by_descriptors: bool) -> list[np.ndarray]:
-    """Onto the candidates' two principal components.
+def _projected(tables: list[pd.DataFrame], predicted: np.ndarray) -> tuple[list[np.ndarray], tuple[str, ...]]:
+    """Along the direction in which the prediction rises, and the widest one across it.
 
-    Compounds from a list share few elements, so only descriptors relate them. Mixtures are clearer without.
+    An axis is named after the elements or conditions that are highest at its two ends.
     """
-    features = [raw_features(Samples.read(table), descriptors=by_descriptors) for table in tables]
+    samples = [Samples.read(table) for table in tables]
+    features = [raw_features(part) for part in samples]
     ruler = Ruler.of(*features)
     points = [ruler.points(part) for part in features]
     centre = points[0].mean(axis=0)
-    directions = np.linalg.svd(points[0] - centre, full_matrices=False)[2][:2]
-    return [np.pad((part - centre) @ directions.T, ((0, 0), (0, 2 - len(directions)))) for part in points]
+    rest, directions = points[0] - centre, np.zeros((2, len(centre)))
+    for axis, direction in enumerate(directions[: len(centre)]):
+        if axis == 0 and np.ptp(predicted) > 0:
+            rising = np.linalg.solve(
+                rest.T @ rest + _RIDGE * len(rest) * np.eye(len(centre)), rest.T @ predicted
+            )
+            direction[:] = rising / (np.linalg.norm(rising) or 1)
+        else:
+            direction[:] = np.linalg.svd(rest, full_matrices=False)[2][0]
+        rest = rest - np.outer(rest @ direction, direction)
+    places = [(part - centre) @ directions.T for part in points]
+
+    amounts = pd.DataFrame(samples[0].columns, columns=samples[0].names)
+    if (compositions := samples[0].compositions) is not None:
+        amounts = pd.concat(
+            [amounts, pd.DataFrame(compositions.element_fractions(), columns=SYMBOLS[1:])], axis=1
+        )
+    amounts = ((amounts - amounts.mean()) / amounts.std()).dropna(axis="columns")
+    names = []
+    for label, along in zip(("Direction 1", "Direction 2"), places[0].T, strict=True):
+        pull = (along @ amounts).sort_values()
+        ends = [f"more {name}" for name in pull[pull > 0].index[-1:]]
+        ends += [f"less {name}" for name in pull[pull < 0].index[:1]]
+        names.append(f"{label}: {', '.join(ends)}" if ends else label)
+    return places, tuple(names)

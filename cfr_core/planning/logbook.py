@@ -41,6 +41,7 @@ class Logbook:
 
     ``samples`` holds the model's inputs, and ``units`` the unit of each numeric one. ``results`` has
     ``round``, ``outcome`` and ``value``, and the ``prediction``, ``low`` and ``high`` made beforehand.
+    ``literature`` has any published samples that the data set added, with their Tc last.
 
     Examples
     --------
@@ -57,6 +58,7 @@ class Logbook:
     quantity: str
     unit: str
     units: Mapping[str, str]
+    literature: pd.DataFrame | None = None
 
     @classmethod
     def empty(cls, quantity: str = "Tc", unit: str = "K") -> Self:
@@ -72,7 +74,12 @@ class Logbook:
             samples[FORMULA] = samples[FORMULA].map(nominal_formula)
         results = _results(0, np.where(below, Outcome.BELOW, Outcome.MEASURED), whole.target)
         units = dict(zip(samples.columns[dataset.formulas is not None :], dataset.column_units, strict=True))
-        return cls(samples, results, len(whole), dataset.target_name, dataset.unit, units)
+        own, added = whole.is_own, ~whole.is_own
+        literature = (
+            pd.concat([samples[added], results["value"][added]], axis="columns") if added.any() else None
+        )
+        samples, results = (part[own].reset_index(drop=True) for part in (samples, results))
+        return cls(samples, results, len(samples), dataset.target_name, dataset.unit, units, literature)
 
     @property
     def has_formulas(self) -> bool:
@@ -116,7 +123,11 @@ class Logbook:
         """The next batch, away from the samples that failed or are in progress."""
         samples, values, below = self.measured()
         avoid = self.samples[self.results["value"].isna()]
-        return plan(samples, values, space, n, goal, seed, explore=explore, below=below, avoid=avoid)
+        own = len(values)
+        if (more := self.literature) is not None:
+            samples = pd.concat([samples, more.iloc[:, :-1]])
+            values, below = np.r_[values, more.iloc[:, -1]], np.r_[below, np.zeros(len(more), bool)]
+        return plan(samples, values, space, n, goal, seed, explore=explore, below=below, avoid=avoid, own=own)
 
     def started(self, batch: pd.DataFrame) -> Self:
         """With these rows of a batch in progress, as a new round."""

@@ -21,7 +21,7 @@ _JUMPY = [
 _COMMON_SHARE = 0.08
 
 
-def raw_features(samples: Samples, descriptors: bool = True) -> np.ndarray:
+def raw_features(samples: Samples) -> np.ndarray:
     """What a Ruler reads. The square root of the fractions opens up small amounts of a dopant."""
     features = np.zeros((len(samples), _BLOCK_STARTS[-1] + samples.columns.shape[1]), np.float32)
     features[:, _BLOCK_STARTS[-1] :] = samples.columns
@@ -31,8 +31,7 @@ def raw_features(samples: Samples, descriptors: bool = True) -> np.ndarray:
         rows = slice(start, start + _CHUNK_ROWS)
         chunk = samples.compositions.take(rows)
         features[rows, : _BLOCK_STARTS[1]] = np.sqrt(np.c_[chunk.element_fractions(), chunk.deuterium])
-        if descriptors:
-            features[rows, _BLOCK_STARTS[1] : _BLOCK_STARTS[2]] = describe_compositions(chunk, "magpie")
+        features[rows, _BLOCK_STARTS[1] : _BLOCK_STARTS[2]] = describe_compositions(chunk, "magpie")
 
     if samples.compositions is not None:
         thread_map(fill, range(0, len(samples), _CHUNK_ROWS))

@@ -34,7 +34,8 @@ class Campaign:
     @property
     def state(self) -> tuple:
         """All that a batch depends on, besides the space."""
-        return self.book.samples, self.book.results, self.book.title, self.goal, self.size, self.explore
+        book = self.book
+        return book.samples, book.results, book.literature, book.title, self.goal, self.size, self.explore
 
     @property
     def footer(self) -> str:

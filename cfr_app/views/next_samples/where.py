@@ -16,7 +16,9 @@ from cfr_core.formulas import SYMBOLS, parse_formulas
 from cfr_core.formulas.symbols import ELEMENT_GROUPS
 from cfr_core.planning import defaults
 from cfr_core.planning.logbook import Logbook
-from cfr_core.planning.spaces import FORMULA, MAX_ELEMENTS, Listed, Mixtures, Range, Space, Template
+from cfr_core.planning.mixtures import MAX_ELEMENTS, Mixtures
+from cfr_core.planning.ranges import Range
+from cfr_core.planning.spaces import FORMULA, Listed, Space, Template
 from cfr_core.prediction.query import query_columns
 
 _KINDS = {

@@ -6,6 +6,7 @@ import pytest
 
 from cfr_core import InputError
 from cfr_core.datasets import build_dataset, suggest_recipe
+from cfr_core.datasets.recipe import literature_rows
 from cfr_core.figures.numbers import figure_numbers
 from cfr_core.figures.planning import progress_figure, replay_figure, space_figure
 from cfr_core.planning import Listed, Logbook, Mixtures, Range, Space, Template, default_space, replay
@@ -97,6 +98,14 @@ def test_the_picture_suits_the_space(table, chemistry, pressure, shape, measured
     if "x" in numbers:
         potassium = numbers["formula"].str.extract(r"K([0-9.]+)")[0].astype(float).dropna()
         np.testing.assert_allclose(numbers["x"][potassium.index], potassium, atol=0.007)
+
+
+def test_added_literature_teaches_but_is_not_the_labs_own():
+    table = open_table(b"formula,Tc (K)\nNb10Ti90,3.5\nNb15Ti85,5\n")
+    book = Logbook.of(build_dataset(table, suggest_recipe(table, literature=literature_rows(system="Nb-Ti"))))
+    plan = book.plan(Space(Template("Nb1-xTix")))
+    assert (len(book.sheet()), plan.best) == (2, 1) and plan.batch["nearest"].max() <= 1
+    assert plan.batch["value"].max() > 9
 
 
 def test_progress_and_replay_figures_give_their_numbers(book):

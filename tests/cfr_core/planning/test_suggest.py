@@ -48,6 +48,15 @@ def test_a_fine_grid_gives_no_near_copies():
     assert pdist(fractions(picks["formula"]), "cityblock").min() / 2 > 0.08
 
 
+def test_a_batch_fills_the_gap_at_the_top_of_a_dome():
+    x = np.array([5, 6, 7, 8, 10, 11, 21, 23, 25, 26, 27]) / 100
+    made = [f"La{2 - each:g}Sr{each:g}CuO4" for each in x]
+    picks = suggest(
+        made, 38 - 2500 * (x - 0.16) ** 2, Space(Template("La2-xSrxCuO4", {"x": Range(0, 0.33, 0.01)}))
+    )
+    assert picks["formula"].str.extract("Sr([0-9.]+)")[0].astype(float).between(0.12, 0.2).sum() >= 3
+
+
 def test_seed_and_order_do_not_change_the_picks(batch):
     pd.testing.assert_frame_equal(suggest(MADE, tc(MADE), ALLOYS), batch)
     other = suggest(MADE[::-1], tc(MADE[::-1]), ALLOYS[::-1], random_state=7)
