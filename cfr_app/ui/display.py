@@ -19,6 +19,7 @@ from cfr_app.ui.report import change_report
 from cfr_app.ui.text import literal
 from cfr_core.figures.numbers import figure_numbers
 from cfr_core.figures.style import SCREEN_HEIGHT, SCREEN_TYPE, apply_type_size, number_format
+from cfr_core.formulas import subscripted
 from cfr_core.tables import to_csv
 
 _SHOWN_ROWS = 5_000
@@ -112,9 +113,10 @@ def show_table(
     return selection
 
 
-def draw_table(table: pd.DataFrame, **frame: Any) -> Any:
-    """Only the grid, with three or so digits in each column of decimals."""
+def draw_table(table: pd.DataFrame, formulas: Sequence[str] = (), **frame: Any) -> Any:
+    """Only the grid, with three or so digits in each column of decimals, and subscripts in ``formulas``."""
     shown = table.head(_SHOWN_ROWS)
+    shown = shown.assign(**{name: shown[name].map(subscripted) for name in formulas})
     formats = {
         name: st.column_config.NumberColumn(format=number_format(column))
         for name, column in shown.items()

@@ -25,7 +25,7 @@ PAGES = {
     "fit": ("Fit", "show_chart"),
     "extrapolation": ("Extrapolation", "trending_up"),
     "probability_maps": ("Probability maps", "blur_on"),
-    "next_samples": ("Next samples", "experiment"),
+    "next_samples": ("Next samples", "explore"),
     "hydride_screening": ("Hydride screening", "change_history"),
     "predict": ("Predict", "science"),
     "report": ("Report", "co_present"),

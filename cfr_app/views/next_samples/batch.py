@@ -66,7 +66,7 @@ def _show_picks(campaign: Campaign, space: Space, plan: Plan) -> None:
     evidence = advice.evidence(book, plan) if plan.model else ""
     predicted = [name for name in table if name.startswith(("Predicted", "90%"))]
     config = {
-        name: st.column_config.TextColumn(width=190) for name in (advice.WHY, advice.OWN, advice.PUBLISHED)
+        name: st.column_config.TextColumn(width=205) for name in (advice.WHY, advice.OWN, advice.PUBLISHED)
     }
     show_table(
         table,
@@ -76,7 +76,8 @@ def _show_picks(campaign: Campaign, space: Space, plan: Plan) -> None:
         finding=advice.batch_finding(book, plan, campaign.goal),
         footer=[campaign.footer, "Whether a sample forms is not predicted"],
         slide_columns=[*book.samples.columns[:2], *predicted, advice.CHANCE, advice.WHY],
-        column_config=config,
+        formulas=[FORMULA] if book.has_formulas else [],
+        column_config=config | {"#": st.column_config.NumberColumn(width=35)},
         row_height=66,
         height="content",
     )

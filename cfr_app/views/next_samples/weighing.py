@@ -42,5 +42,6 @@ def show_masses(formulas: list[str], footer: str) -> None:
             "Masses follow from the nominal formulas and standard atomic weights.",
             finding=f"Reagents for {grams:g} g of each sample",
             footer=[footer],
+            formulas=["formula"],
             column_config=digits,
         )
