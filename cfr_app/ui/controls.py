@@ -157,7 +157,8 @@ def new_uploads(key: str, label: str, *, help: str, **keywords: Any) -> list[tup
     def take() -> None:
         # This runs before the page, which then draws an empty box under a fresh key: the file is
         # handled once, its memory is freed, and the next one is dropped on a box that still exists.
-        if files := state[box]:
+        # A click during the upload reports the old box's file again.
+        if box == f"{key}.{counts.get(key, 0)}" and (files := state[box]):
             files = files if isinstance(files, list) else [files]
             arrived[key] = [(file.name, file.getvalue()) for file in files]
             counts[key] = counts.get(key, 0) + 1
