@@ -11,5 +11,16 @@ BUNDLED_CAMPAIGN = Path(__file__).parent / "data" / "campaign.zip"
 
 @cache
 def bundled_campaign() -> Any:
-    """The ``Campaign`` trained on the curated public hydrides. It is shared, so do not modify it."""
+    """The ensemble trained on the curated public hydrides, with its saved searches.
+
+    Returns
+    -------
+    Campaign
+        It is shared, so do not modify it.
+
+    Examples
+    --------
+    >>> from screening import Rules, bundled_campaign
+    >>> with_calcium = bundled_campaign().screen.best(Rules(include=("Ca",)))
+    """
     return storage.load(BUNDLED_CAMPAIGN, "screen")

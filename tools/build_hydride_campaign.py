@@ -1,4 +1,4 @@
-"""Rebuild the bundled ensemble, its screen and the model comparison from the public hydride tables.
+"""Rebuild the bundled ensemble, its searches and the model comparison from the public hydride tables.
 
 python tools/build_hydride_campaign.py
 """
@@ -18,7 +18,7 @@ MAX_BYTES = 15_000_000
 
 def write(campaign: Campaign) -> None:
     """Saved files favour speed; this one is written once and downloaded often, so it is packed tightly."""
-    campaign.ensemble.known_ = None  # the public rows are not ours to pass on
+    campaign.ensemble.rows_ = None  # the public rows are not ours to pass on
     packed = io.BytesIO()
     with (
         zipfile.ZipFile(io.BytesIO(storage.dumps(campaign, "screen", compress=False))) as loose,

@@ -95,7 +95,7 @@ def describe(column: str) -> tuple[str, str] | None:
     name, form, statistic = _PARTS[column]
     words, unit = PROPERTIES[name]
     weighted = form == "weighted"
-    label = f"{STATISTICS[statistic]} of {'weighted ' if weighted else ''}{words}"
+    label = f"{words[0].upper()}{words[1:]}, {'weighted ' if weighted else ''}{STATISTICS[statistic].lower()}"
     meaning = (
         f"{STATISTICS[statistic]} over the compound's elements of {words}"
         f"{' times atomic fraction' if weighted else ', whatever their amounts'}."

@@ -59,6 +59,7 @@ TAGS = {
 }
 # By tag: old names and their new ones, or None for a field that is now derived.
 _RENAMED: dict[str, dict[str, str | None]] = {
+    "hydride-campaign": {"triangles": None, "curves": None},
     "hybrid-cfr": {"blend_": "parts_"},
     "mixed-features": {"_candidates": "candidates_", "_ranges": "ranges_", "_n_features_out": None},
 }
@@ -89,5 +90,15 @@ def _added(tag: str, fields: Fields) -> Fields:
         case "predictor":
             return {"floor": None}
         case "hydride-ensemble" if "members_" in fields:
-            return {"known_": None, "check_tc_": None}
+            return dict.fromkeys(("rows_", "data_name_", "pressure_model_", "check_tc_"))
+        case "hydride-calibration":
+            return {"knee": 0.0, "slope": 1.0, "power": 0.5}
+        case "hydride-support":
+            return {"compounds": fields["element_rows"][:0]}
+        case "hydride-validation":
+            return {"top": None}
+        case "hydride-rules":
+            return {"max_host_atoms": None, "known_types": False}
+        case "hydride-campaign":
+            return {"triangles": {}, "curves": {}, "formulas": None}
     return {}

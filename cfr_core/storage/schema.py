@@ -178,28 +178,39 @@ STORED_TYPES = {
         "cfr_core.studies.settings:StudySettings", "models protocols runs cut low scaled seed"
     ),
     "hydride-data": Stored("screening.curation.rows:HydrideData", "rows left_out"),
-    "hydride-calibration": Stored("screening.model.calibration:TcCalibration", "errors"),
+    "hydride-calibration": Stored("screening.model.calibration:TcCalibration", "errors knee slope power"),
     "hydride-ensemble": Stored(
         "screening.model.ensemble:HydrideEnsemble",
         "n_members trials physical_features random_state",
-        "members_ calibration_ support_ validation_ importance_ feature_names_ training_digest_ known_ "
-        "check_tc_",
+        "members_ calibration_ support_ validation_ importance_ feature_names_ training_digest_ rows_ "
+        "data_name_ pressure_model_ check_tc_",
     ),
     "hydride-design": Stored("screening.model.members:Design", "columns correlation_threshold settings"),
     "hydride-member": Stored("screening.model.members:Member", "model design"),
     "hydride-support": Stored(
-        "screening.model.support:Support", "visits element_rows pressure_range ratio_range"
+        "screening.model.support:Support", "visits element_rows pressure_range ratio_range compounds"
+    ),
+    "hydride-pressure-model": Stored(
+        "screening.model.pressure:PressureModel",
+        "trees ratios floors error error_under_pressure baseline_error",
+    ),
+    "hydride-top-scores": Stored(
+        "screening.model.validation:TopScores", "rows lowest rmse bias coverage hot_bias all_rmse"
+    ),
+    "hydride-formula-search": Stored(
+        "screening.search.formulas:FormulaSearch", "pressures pairs limits winners"
     ),
     "hydride-split-result": Stored(
         "screening.model.validation:SplitResult", "mean std parity spread pearson spearman"
     ),
-    "hydride-validation": Stored("screening.model.validation:Validation", "splits scores coverage"),
+    "hydride-validation": Stored("screening.model.validation:Validation", "splits scores coverage top"),
     "hydride-campaign": Stored(
-        "screening.search.campaign:Campaign", "data_name screen comparison triangles curves"
+        "screening.search.campaign:Campaign", "data_name screen comparison triangles curves formulas"
     ),
     "hydride-rules": Stored(
         "screening.search.rules:Rules",
-        "min_percent max_ratio small_integers include exclude seen_elements untrained_only",
+        "min_percent max_ratio small_integers include exclude seen_elements untrained_only max_host_atoms "
+        "known_types",
     ),
     "hydride-screen": Stored("screening.search.screen:Screen", "ensemble pressures pairs limits winners"),
     "hydride-triangle": Stored("screening.search.triangles:Triangle", "a b pressure points"),

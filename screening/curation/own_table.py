@@ -10,6 +10,7 @@ import pandas as pd
 
 from cfr_core.errors import InputError
 from cfr_core.tables import Table, guess_roles, open_table
+from cfr_core.tables.reading import read_rows
 from cfr_core.tables.units import UNITS, convert
 from screening.curation.rows import METHODS, RECORD_COLUMNS
 
@@ -35,6 +36,10 @@ class Columns:
     method: str | None = None
     pressure_unit: str = "GPa"
 
+    @property
+    def by_role(self) -> dict[str, str | None]:
+        return {"formula": self.formula, "pressure": self.pressure, "Tc": self.tc, "method": self.method}
+
 
 def guess_columns(table: Table) -> Columns:
     roles = guess_roles(table)
@@ -43,7 +48,24 @@ def guess_columns(table: Table) -> Columns:
 
 
 def read_reports(source: Table | str | Path, columns: Columns | None = None) -> pd.DataFrame:
-    """A report per line, with a reason where one cannot be read. Columns are guessed by default."""
+    """Read a table of hydrides with formula, pressure, Tc and, optionally, method.
+
+    Parameters
+    ----------
+    source : path or Table
+    columns : Columns, optional
+        Which column holds what; guessed by default.
+
+    Returns
+    -------
+    DataFrame
+        Reports for `curate`: one per line, with a ``reason`` where it cannot be read.
+
+    Examples
+    --------
+    >>> from screening import curate, read_reports
+    >>> rows = curate(read_reports("mine.csv")).rows  # doctest: +SKIP
+    """
     table = source if isinstance(source, Table) else open_table(source)
     columns = columns or guess_columns(table)
     formula, pressure, tc = columns.formula, columns.pressure, columns.tc
@@ -55,15 +77,20 @@ def read_reports(source: Table | str | Path, columns: Columns | None = None) -> 
         )
     if len({formula, pressure, tc}) < 3:
         raise InputError("Formula, pressure and Tc must be three different columns. Choose them again.")
-    problems = table.number_problems(tc) | table.number_problems(pressure)
+    if columns.pressure_unit not in PRESSURE_UNITS:
+        raise InputError(
+            f"{columns.pressure_unit} is no unit of pressure. Use one of {', '.join(PRESSURE_UNITS)}."
+        )
+    reading = read_rows(table, formula, {pressure: "GPa", tc: "K"})
+    unit = "GPa" if table.numbers(pressure).unit else columns.pressure_unit
     reports = pd.DataFrame(
         {
-            "formula": table.texts(formula),
-            "pressure_gpa": _in_unit(table, pressure, columns.pressure_unit, "GPa"),
-            "tc_k": _in_unit(table, tc, "K", "K"),
+            "formula": reading.formulas,
+            "pressure_gpa": convert(reading.values[:, 0], unit, "GPa"),
+            "tc_k": reading.values[:, 1],
             "method": list(map(_method, table.texts(columns.method))) if columns.method else METHODS[-1],
             "line": table.cells.index,
-            "reason": [problems.get(position, "") for position in range(len(table.cells))],
+            "reason": [reading.reasons.get(position, "") for position in range(len(table.cells))],
         }
     )
     misfits = [("", np.nan, np.nan, METHODS[-1], line, reason) for line, reason in table.misfits.items()]
@@ -75,17 +102,21 @@ def read_reports(source: Table | str | Path, columns: Columns | None = None) -> 
 
 
 def example_reports() -> pd.DataFrame:
-    """Calculated binary hydrides of Wines and Choudhary (doi:10.1088/2752-5724/ad4a94); noisy."""
+    """Calculated binary hydrides of Wines and Choudhary (doi:10.1088/2752-5724/ad4a94).
+
+    They ship with the package. They had no stability check, so they are noisy.
+
+    Returns
+    -------
+    DataFrame
+        Reports for `curate`.
+
+    Examples
+    --------
+    >>> from screening import curate, example_reports
+    >>> rows = curate(example_reports()).rows
+    """
     return read_reports(EXAMPLE_TABLE)
-
-
-def _in_unit(table: Table, name: str, assumed: str, wanted: str) -> np.ndarray:
-    column = table.numbers(name)
-    unit = column.unit or assumed
-    if unit not in UNITS or UNITS[unit].base != wanted:
-        known = ", ".join(other for other in UNITS if UNITS[other].base == wanted)
-        raise InputError(f"{name} is in {unit}, which cannot be converted to {wanted}. Use one of {known}.")
-    return np.array([convert(value, unit, wanted) for value in column.values.tolist()])
 
 
 def _method(text: str) -> str:

@@ -49,7 +49,18 @@ def public_files_present() -> bool:
 
 
 def download_public_reports() -> pd.DataFrame:
-    """Every report in the public tables, which are downloaded if they are not in the data folder."""
+    """Every report in the four public tables, which are downloaded if they are not in the data folder.
+
+    Returns
+    -------
+    DataFrame
+        Reports for `curate`.
+
+    Examples
+    --------
+    >>> from screening import curate, download_public_reports
+    >>> rows = curate(download_public_reports()).rows  # doctest: +SKIP
+    """
     paths = [fetch(file) for file in PUBLIC_FILES]
     readers = (_tran_compilation, _tran_records, _binary_hydrides, _ambient_predictions)
     reports = pd.DataFrame(
@@ -61,7 +72,18 @@ def download_public_reports() -> pd.DataFrame:
 
 
 def curated_hydrides() -> pd.DataFrame | None:
-    """The curated public rows, or None if the tables have not been downloaded. Do not modify."""
+    """The curated public rows. Nothing is downloaded.
+
+    Returns
+    -------
+    DataFrame or None
+        None if the tables are not in the data folder. It is shared, so do not modify it.
+
+    Examples
+    --------
+    >>> from screening import curated_hydrides
+    >>> rows = curated_hydrides()
+    """
     return _curated_rows(PUBLIC_FILES[0].path.parent) if public_files_present() else None
 
 

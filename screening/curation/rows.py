@@ -3,19 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from math import gcd, lcm
 
 import numpy as np
 import pandas as pd
 
+from cfr_core.descriptors.elements import element_table
 from cfr_core.errors import FormulaError, InputError
-from cfr_core.formulas import parse_formula
+from cfr_core.formulas import ATOMIC_NUMBERS, parse_formula
 
+EXPERIMENT = "experiment"
 # Best first. A calculation that does not name its theory ranks last.
-METHODS = ("experiment", "Eliashberg", "Allen-Dynes", "calculated")
+METHODS = (EXPERIMENT, "Eliashberg", "Allen-Dynes", "calculated")
 MAX_PRESSURE_GPA = 1000.0
 MAX_TC_K = 1000.0
 HYDROGENS = ("H", "D")
+# Their binary hydrides are written with hydrogen first: H3S, H2I.
+_AFTER_HYDROGEN = {"O", "S", "Se", "Te", "F", "Cl", "Br", "I"}
+_NOBLE_GROUP = 18
 
 # What `curate` takes. `reason` is empty unless the reader already knows why the report is unusable.
 RECORD_COLUMNS = ["formula", "pressure_gpa", "tc_k", "method", "reference", "source", "line", "reason"]
@@ -23,30 +29,71 @@ RECORD_COLUMNS = ["formula", "pressure_gpa", "tc_k", "method", "reference", "sou
 
 @dataclass(frozen=True)
 class HydrideData:
-    """``rows``: formula, pressure_gpa, tc_k, method, reference, source, system, hydrogen_ratio.
+    """What `curate` makes of some reports.
 
-    ``left_out``: every other report, with its source, line and reason.
+    Attributes
+    ----------
+    rows : DataFrame
+        ``formula``, ``pressure_gpa``, ``tc_k``, ``method``, ``reference``, ``source``, ``system`` and
+        ``hydrogen_ratio``.
+    left_out : DataFrame
+        Every other report, with its source, line and reason.
+
+    Examples
+    --------
+    >>> from screening import curate, example_reports
+    >>> rows = curate(example_reports()).rows
     """
 
     rows: pd.DataFrame
     left_out: pd.DataFrame
 
 
+@cache
+def writing_order() -> np.ndarray:
+    """By atomic number, an element's place in a formula: by rising electronegativity, noble gases last."""
+    table = element_table("magpie")
+    order = np.lexsort([table["Electronegativity"], table["Column"] == _NOBLE_GROUP])
+    return np.r_[0, np.argsort(order)]
+
+
 def reduced_formula(amounts: Mapping[str, float]) -> str:
-    """Smallest whole numbers, hydrogen last, the other elements in the order given."""
+    """Smallest whole numbers, in the literature's order: LaBH8, Mg2IrH6, H3S."""
+    hydrogens = sorted(symbol for symbol in amounts if symbol in HYDROGENS)
+    hosts = sorted(set(amounts) - set(hydrogens), key=lambda symbol: writing_order()[ATOMIC_NUMBERS[symbol]])
+    order = hydrogens + hosts if len(hosts) == 1 and hosts[0] in _AFTER_HYDROGEN else hosts + hydrogens
+    return _spelled({symbol: amounts[symbol] for symbol in order})
+
+
+def _spelled(amounts: Mapping[str, float]) -> str:
     exact = [Fraction(amount).limit_denominator(10**6) for amount in amounts.values()]
     scale = Fraction(lcm(*(part.denominator for part in exact)), gcd(*(part.numerator for part in exact)))
-    parts = sorted(zip(amounts, exact, strict=True), key=lambda part: part[0] in HYDROGENS)
+    parts = zip(amounts, exact, strict=True)
     return "".join(f"{symbol}{'' if amount * scale == 1 else amount * scale}" for symbol, amount in parts)
 
 
 def curate(*reports: pd.DataFrame) -> HydrideData:
-    """Merge tables of reports: an experiment wins over a calculation, then the highest Tc."""
+    """Keep one report per compound and pressure: an experiment before a calculation, then the highest Tc.
+
+    Parameters
+    ----------
+    *reports : DataFrame
+        From `read_reports`, `download_public_reports` or `example_reports`.
+
+    Returns
+    -------
+    HydrideData
+
+    Examples
+    --------
+    >>> from screening import curate, example_reports
+    >>> data = curate(example_reports())
+    """
     merged = pd.concat([table[RECORD_COLUMNS] for table in reports], ignore_index=True)
     merged["pressure_gpa"] = [round(pressure, 1) + 0.0 for pressure in merged["pressure_gpa"]]
     compounds = pd.DataFrame(
         [_compound(formula) for formula in merged["formula"]],
-        columns=["formula", "system", "hydrogen_ratio", "reason"],
+        columns=["formula", "alphabetical", "system", "hydrogen_ratio", "reason"],
     )
     reasons = merged["reason"].mask(merged["reason"] == "", compounds["reason"])
     for column, name, limit, unit in (
@@ -75,20 +122,22 @@ def curate(*reports: pd.DataFrame) -> HydrideData:
         raise InputError(
             "No row is a binary or ternary hydride with a pressure and a Tc." + "".join(examples)
         )
-    rows = ranked[~outranked].sort_values(["formula", "pressure_gpa"], ignore_index=True)
-    return HydrideData(rows.drop(columns=["line", "reason", "rank"]), left_out)
+    # A saved ensemble recognises its training rows by their order.
+    rows = ranked[~outranked].sort_values(["alphabetical", "pressure_gpa"], ignore_index=True)
+    return HydrideData(rows.drop(columns=["line", "reason", "rank", "alphabetical"]), left_out)
 
 
-def _compound(formula: str) -> tuple[str, str, float, str]:
-    """Reduced formula, system, hydrogen ratio, and why the compound is unusable if it is."""
+def _compound(formula: str) -> tuple[str, str, str, float, str]:
+    """Reduced formula, its alphabetical spelling, system, hydrogen ratio, and any reason to refuse it."""
     try:
         amounts = dict(sorted(parse_formula(formula).items()))
     except FormulaError as error:
-        return "", "", np.nan, str(error)
+        return "", "", "", np.nan, str(error)
     others = [symbol for symbol in amounts if symbol not in HYDROGENS]
     if len(others) == len(amounts):
-        return "", "", np.nan, "Not a hydride: it has no H."
+        return "", "", "", np.nan, "Not a hydride: it has no H."
     if not 1 <= len(others) <= 2:
-        return "", "", np.nan, "Not a binary or ternary hydride: it needs one or two elements besides H."
+        return "", "", "", np.nan, "Not a binary or ternary hydride: it needs one or two elements besides H."
     ratio = sum(amounts.get(symbol, 0) for symbol in HYDROGENS) / sum(amounts[symbol] for symbol in others)
-    return reduced_formula(amounts), "-".join(others), ratio, ""
+    alphabetical = _spelled(dict(sorted(amounts.items(), key=lambda part: part[0] in HYDROGENS)))
+    return reduced_formula(amounts), alphabetical, "-".join(others), ratio, ""

@@ -26,7 +26,29 @@ def compare_models(
     random_state: int = 0,
     runner: Runner | None = None,
 ) -> pd.DataFrame:
-    """A row of scores per model. Filtering and tuning see only each outer fold's training rows."""
+    """Score six regressors. Filtering and tuning see only each outer fold's training rows.
+
+    Parameters
+    ----------
+    formulas, pressures, tc
+        As for `HydrideEnsemble.fit`.
+    trials : int
+        Bayesian trials per model and fold; 0 keeps the usual settings.
+    physical_features : bool
+    random_state : int
+    runner : Runner, optional
+
+    Returns
+    -------
+    DataFrame
+        A row per model: ``rmse``, ``mae``, ``r2``, and their SD between the folds.
+
+    Examples
+    --------
+    >>> from screening import compare_models, curate, example_reports
+    >>> rows = curate(example_reports()).rows
+    >>> scores = compare_models(rows["formula"], rows["pressure_gpa"], rows["tc_k"], trials=0)
+    """
     runner = runner or Runner()
     _, _, features, tc = training_set(formulas, pressures, tc)
     masks = grouped_folds(np.arange(len(tc)), random_state, even=True)

@@ -16,16 +16,18 @@ from cfr_core.errors import InputError, StorageError
 from cfr_core.formulas import Compositions, parse_formulas
 from cfr_core.parallel import Runner
 from cfr_core.prediction.known import KnownRows
-from cfr_core.prediction.model import Model, Signature
+from cfr_core.prediction.model import Model, Rows, Signature
 from cfr_core.prediction.query import Query
 from screening.bundled import bundled_campaign
+from screening.curation.lookup import neighbours_in_words
 from screening.curation.public import curated_hydrides
 from screening.model.calibration import TcCalibration
-from screening.model.features import FEATURE_NAMES, checked_pressures, feature_label, feature_matrix
+from screening.model.features import FEATURE_NAMES, checked_pressures, feature_matrix, feature_subject
 from screening.model.forest import Forest, flatten
 from screening.model.importance import feature_importance
 from screening.model.members import Member, agreement_score, design_member, member_predictions, train_member
-from screening.model.support import Support
+from screening.model.pressure import PressureModel, hydrogen_ratios
+from screening.model.support import SUPPORTED, Support, is_in_scope, support_in_words
 from screening.model.training_set import training_set
 from screening.model.validation import UNSEEN_SYSTEM, validate
 
@@ -37,10 +39,30 @@ Formulas = Iterable[str] | Compositions
 
 
 class HydrideEnsemble(Model):
-    """Members that differ by seed, with intervals calibrated on held-out chemical systems.
+    """XGBoost models of a hydride's Tc from its formula and pressure, calibrated on held-out systems.
 
-    With ``trials`` above 0 each member gets its own feature filter and that many Bayesian trials,
-    as in the paper. At 0 they share one filter and the usual settings.
+    Parameters
+    ----------
+    n_members : int
+        How many models, which differ by seed.
+    trials : int
+        Above 0, each member gets its own feature filter and that many Bayesian trials, as in the paper.
+        At 0 they share one filter and the usual settings.
+    physical_features : bool
+        Add 21 features of the host lattice to the paper's 221.
+    random_state : int
+
+    Attributes
+    ----------
+    validation_ : Validation
+        Cross-validated ``scores``, and the ``top`` predictions' error.
+    importance_ : DataFrame
+        Each feature's share of gain, weight and cover.
+
+    Examples
+    --------
+    >>> from screening import HydrideEnsemble
+    >>> estimates = HydrideEnsemble.bundled().estimate(["CaYH12", "LaH10"], 200)
     """
 
     def __init__(
@@ -69,6 +91,7 @@ class HydrideEnsemble(Model):
         return ensemble
 
     def save(self, path: str | Path) -> None:
+        """Write a file that `load` and ``cfr_core.load_model`` open."""
         storage.save(self, path, "model")
 
     def check_state(self) -> None:
@@ -78,15 +101,40 @@ class HydrideEnsemble(Model):
             )
 
     def fit(
-        self, formulas: Iterable[str], pressures: ArrayLike, tc: ArrayLike, runner: Runner | None = None
+        self,
+        formulas: Iterable[str],
+        pressures: ArrayLike,
+        tc: ArrayLike,
+        runner: Runner | None = None,
+        *,
+        methods: Iterable[str] | None = None,
+        references: Iterable[str] | None = None,
+        data_name: str | None = None,
     ) -> Self:
-        """Train, cross-validate and calibrate. Pressures are in GPa and Tc in K."""
+        """Train, cross-validate and calibrate.
+
+        Parameters
+        ----------
+        formulas, pressures, tc
+            Binary and ternary hydrides, with pressures in GPa and Tc in K.
+        runner : Runner, optional
+        methods, references : iterable of str, optional
+            The curated rows' ``method`` and ``reference``, to label neighbours and reports.
+        data_name : str, optional
+            What to call the rows; it is saved with the ensemble.
+        """
         require_whole("n_members", self.n_members, 2, MAX_MEMBERS)
         require_whole("trials", self.trials, 0, 1000)
         require_whole("random_state", self.random_state, 0, 2**31)
         formulas = list(formulas)
         runner = runner or Runner()
         compositions, pressures, features, tc = training_set(formulas, pressures, tc)
+        rows = pd.DataFrame({"formula": formulas, "pressure_gpa": pressures, "tc_k": tc})
+        for name, labels in (("method", methods), ("reference", references)):
+            texts = [""] * len(rows) if labels is None else list(map(str, labels))
+            if len(texts) != len(rows):
+                raise InputError(f"There are {len(rows)} formulas but {len(texts)} {name}s. Give one each.")
+            rows[name] = texts
         seeds = [self.random_state + offset for offset in range(self.n_members)]
         protocol = self.physical_features, self.trials
         designs = runner.map(
@@ -107,9 +155,13 @@ class HydrideEnsemble(Model):
         self.training_digest_ = _rows_digest(compositions, pressures, tc)
         self.feature_names_ = FEATURE_NAMES
         self.members_ = members
-        self.known_: KnownRows | None = KnownRows.listed(formulas, tc, {"GPa": pressures})
-        self.check_tc_: float | None = _check_tc(members)
-        for derived in ("forest", "_verified_members", "known_rows"):
+        self.rows_: pd.DataFrame | None = rows
+        self.data_name_ = data_name
+        self.pressure_model_: PressureModel | None = PressureModel.from_training(
+            compositions, pressures, self.random_state
+        )
+        self.check_tc_: float | None = check_tc(members)
+        for derived in ("forest", "_verified_members"):
             vars(self).pop(derived, None)
         return self
 
@@ -128,7 +180,7 @@ class HydrideEnsemble(Model):
     def _verified_members(self) -> list[Member]:
         """An XGBoost that misreads the members would shift every Tc in silence."""
         members = self.members
-        if self.check_tc_ is not None and abs(_check_tc(members) - self.check_tc_) > 0.01:
+        if self.check_tc_ is not None and abs(check_tc(members) - self.check_tc_) > 0.01:
             raise StorageError(
                 "The installed XGBoost does not reproduce this ensemble's stored prediction. Upgrade XGBoost."
             )
@@ -138,13 +190,30 @@ class HydrideEnsemble(Model):
     def signature(self) -> Signature:
         return Signature(units={_PRESSURE: "GPa"}, typical={_PRESSURE: 200.0}, descriptors="hydride")
 
-    @cached_property
+    @property
+    def pressure_model(self) -> PressureModel:
+        """Its own or, if its rows say nothing of where compounds exist, that of the public reports."""
+        own = self.pressure_model_
+        return own if own and own.is_informative else bundled_campaign().ensemble.pressure_model_
+
+    @property
+    def training_rows(self) -> pd.DataFrame | None:
+        """The public rows may not be passed on, so the bundled ensemble finds them in the data folder."""
+        public = curated_hydrides()
+        return public if public is not None and self.was_trained_on(public) else self.rows_
+
+    @property
     def known_rows(self) -> KnownRows | None:
-        """The public rows may not be passed on, so an ensemble without rows looks for its own among them."""
-        rows = None if self.known_ else curated_hydrides()
-        if rows is None or not self.was_trained_on(rows):
-            return self.known_
+        if (rows := self.training_rows) is None:
+            return None
         return KnownRows.listed(rows["formula"], rows["tc_k"], {"GPa": rows["pressure_gpa"].to_numpy()})
+
+    def neighbours(self, rows: Rows) -> list[str] | None:
+        """The closest training compounds, each measured or calculated, at the pressure nearest the row's."""
+        query, reports = self.read(rows), self.training_rows
+        if reports is None or query.compositions is None:
+            return None
+        return neighbours_in_words(query.compositions, query.columns[:, 0], reports)
 
     def _answer(self, query: Query, level: float, threshold: float) -> pd.DataFrame:
         calibration = self.calibration_
@@ -155,14 +224,19 @@ class HydrideEnsemble(Model):
         if not is_backed:
             found[["low", "high"]] = np.nan
         # The top of the 80% interval is the 90% point, like the other models' upper estimates.
-        return found.assign(
+        return found.drop(columns=["raw_mean", "floor_pressure_gpa", "plausible"]).assign(
+            support=support_in_words(found),
             upper=calibration.interval(value, 0.8)[1],
             probability=calibration.probability_above(value, threshold),
         )
 
     def _explain(self, query: Query) -> tuple[float, pd.Series]:
         base, shares = self.contributions(query.compositions or "", query.columns[0, 0])
-        return base, shares.rename(feature_label)
+        values = self.estimate(query.compositions or [], query.columns[0, 0], 0.5).iloc[0]
+        grouped = shares.groupby(feature_subject).sum()
+        if values["mean"] < values["raw_mean"]:
+            grouped["Correction for optimism"] = values["mean"] - values["raw_mean"]
+        return base, grouped
 
     def was_trained_on(self, rows: pd.DataFrame) -> bool:
         """Whether these rows (formula, pressure_gpa, tc_k) are the training rows, in order."""
@@ -173,11 +247,18 @@ class HydrideEnsemble(Model):
         """A paragraph for reports, from the real settings."""
         tuning = f"{self.trials} Bayesian trials each" if self.trials else "fixed settings"
         added = " and added physical features" if self.physical_features else ""
+        calibration = self.calibration_
+        corrected = (
+            f"Above {calibration.knee:.0f} K, where held-out predictions ran high, each further kelvin "
+            f"counts {calibration.slope:.2f}, except for the training compounds. "
+            if calibration.slope < 1
+            else ""
+        )
         return (
             f"Tc is the mean of {len(self.members)} XGBoost models ({tuning}, seed {self.random_state}) "
-            f"trained on {len(self.calibration_.errors):,} rows (checksum {self.training_digest_[:12]}), "
-            f"with the hydride descriptors of Tokuyama et al.{added}. Intervals were calibrated on "
-            "held-out chemical systems. Stability was not assessed."
+            f"trained on {len(calibration.errors):,} rows (checksum {self.training_digest_[:12]}), "
+            f"with the hydride descriptors of Tokuyama et al.{added}. {corrected}Intervals were calibrated "
+            "on held-out chemical systems. Stability was not assessed."
         )
 
     def features(self, formulas: Formulas, pressures: ArrayLike) -> np.ndarray:
@@ -185,7 +266,24 @@ class HydrideEnsemble(Model):
         return feature_matrix(*_parsed(formulas, pressures))
 
     def estimate(self, formulas: Formulas, pressures: ArrayLike, level: float = 0.9) -> pd.DataFrame:
-        """Everything about each compound in one pass: mean, std, lower_ci, low, high and support."""
+        """Everything about each compound in one pass.
+
+        Parameters
+        ----------
+        formulas : iterable of str
+        pressures : array-like
+            In GPa: one, or one each.
+        level : float
+            Of the interval.
+
+        Returns
+        -------
+        DataFrame
+            ``mean``, the Tc in K, between ``low`` and ``high``. ``raw_mean``, ``std`` and ``lower_ci`` are
+            the members' own, before the correction. ``lowest_pressure_gpa`` is where such a compound would
+            first be reported, and ``floor_pressure_gpa`` where anything as rich in H is. ``support`` is a
+            `Backing` and ``supported`` its verdict; ``plausible`` is the same but for unseen elements.
+        """
         members = self._verified_members
         compositions, pressures = _parsed(formulas, pressures)
         mean, std = np.empty((2, len(compositions)))
@@ -195,36 +293,61 @@ class HydrideEnsemble(Model):
                 members, feature_matrix(compositions.take(rows), pressures[rows])
             )
             mean[rows], std[rows] = predictions.mean(axis=0), predictions.std(axis=0, ddof=1)
-        low, high = self.calibration_.interval(mean, level)
+        return self.describe(compositions.numbers, compositions.fractions, pressures, mean, std, level)
+
+    def describe(
+        self,
+        numbers: np.ndarray,
+        fractions: np.ndarray,
+        pressures: np.ndarray,
+        mean: np.ndarray,
+        std: np.ndarray,
+        level: float = 0.9,
+        lowest: np.ndarray | None = None,
+    ) -> pd.DataFrame:
+        """`estimate` for compounds whose members' mean and spread, and perhaps lowest pressure, are known."""
+        tc = self.calibration_.corrected(mean, self.support_.holds(numbers, fractions))
+        low, high = self.calibration_.interval(tc, level)
+        ratios = hydrogen_ratios(fractions)
+        floor = self.pressure_model.floor(ratios)
+        lowest = self.pressure_model.lowest(numbers, fractions) if lowest is None else lowest
+        doubts = self.support_.doubts(ratios, pressures, floor, lowest)
+        support = pd.Series(self.support_.flags(numbers, pressures, doubts), dtype=object)
         return pd.DataFrame(
             {
-                "mean": np.maximum(mean, 0),
+                "mean": tc,
                 "std": std,
-                "lower_ci": agreement_score(mean, std, len(members)),
+                "lower_ci": agreement_score(mean, std, len(self.members)),
                 "low": low,
                 "high": high,
-                "support": self.support_.flags(compositions.numbers, compositions.fractions, pressures),
+                "support": support,
+                "supported": support.isin(SUPPORTED),
+                "plausible": ~np.any([*doubts.values()], axis=0),
+                "lowest_pressure_gpa": np.where(is_in_scope(numbers), lowest, np.nan),
+                "floor_pressure_gpa": floor,
+                "raw_mean": mean,
             }
         )
 
     def predict(self, formulas: Formulas, pressures: ArrayLike) -> np.ndarray:
-        """The members' mean Tc in K, never below 0."""
+        """Tc in K: the members' mean, corrected for optimism and never below 0."""
         return self.estimate(formulas, pressures)["mean"].to_numpy(copy=True)
 
     def predict_interval(
         self, formulas: Formulas, pressures: ArrayLike, level: float = 0.9
     ) -> tuple[np.ndarray, np.ndarray]:
+        """The low and high ends in K."""
         estimates = self.estimate(formulas, pressures, level)
         return estimates["low"].to_numpy(copy=True), estimates["high"].to_numpy(copy=True)
 
     def probability_above(self, formulas: Formulas, pressures: ArrayLike, threshold: float) -> np.ndarray:
+        """The chance of a Tc of ``threshold`` K or more, if the compound exists."""
         predicted = self.predict(formulas, pressures)
         return self.calibration_.probability_above(predicted, threshold)
 
     def support(self, formulas: Formulas, pressures: ArrayLike) -> np.ndarray:
-        """A flag for each compound; ``screening.model.support`` names them."""
-        compositions, pressures = _parsed(formulas, pressures)
-        return self.support_.flags(compositions.numbers, compositions.fractions, pressures)
+        """A `Backing` for each compound."""
+        return self.estimate(formulas, pressures, 0.5)["support"].to_numpy(copy=True)
 
     def contributions(self, formula: str | Compositions, pressure: float) -> tuple[float, pd.Series]:
         """A base value and each used feature's SHAP value in K; together they make the members' mean."""
@@ -245,7 +368,8 @@ def _parsed(formulas: Formulas, pressures: ArrayLike) -> tuple[Compositions, np.
     return compositions, checked_pressures(pressures, len(compositions))
 
 
-def _check_tc(members: list[Member]) -> float:
+def check_tc(members: list[Member]) -> float:
+    """One prediction, which a saved ensemble must reproduce."""
     return float(member_predictions(members, feature_matrix(*_parsed("CaYH12", 200))).mean())
 
 

@@ -20,6 +20,14 @@ def feature_label(name: str) -> str:
     return PHYSICAL_LABELS.get(name, "Pressure (GPa)")
 
 
+def feature_subject(name: str) -> str:
+    """The element property behind a feature, so that all its statistics and its host mean count as one."""
+    for subject, (words, _) in hydride.PROPERTIES.items():
+        if name.removeprefix("host_").startswith(subject):
+            return words[0].upper() + words[1:]
+    return feature_label(name)
+
+
 def checked_pressures(pressures: ArrayLike, count: int | None = None) -> np.ndarray:
     """Pressures in GPa as a flat array; with ``count``, one pressure stands for that many."""
     try:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cfr_core.evaluation.binned import Binned
-from cfr_core.evaluation.scores import error_scores
+from cfr_core.evaluation.scores import error_scores, rmse
 from cfr_core.evaluation.splits import FOLDS, grouped_folds
 from cfr_core.formulas import Compositions
 from cfr_core.parallel import Runner
@@ -20,6 +20,8 @@ TRAINING, RANDOM_ROWS, UNSEEN_FORMULA, UNSEEN_SYSTEM = (
     "Unseen system",
 )
 _MEMBERS_PER_FOLD = 5
+HOT_K = 150.0
+_TOP_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,46 @@ class SplitResult:
 
 
 @dataclass(frozen=True)
+class TopScores:
+    """How the ``rows`` highest corrected predictions fare on unseen systems, where a shortlist lies.
+
+    They start at ``lowest`` K, and bias is predicted − reported. ``hot_bias`` is that of the rows
+    reported above HOT_K, and ``all_rmse`` the error of all corrected predictions.
+    """
+
+    rows: int
+    lowest: float
+    rmse: float
+    bias: float
+    coverage: float
+    hot_bias: float
+    all_rmse: float
+
+    @classmethod
+    def of(cls, tc: np.ndarray, predicted: np.ndarray, low: np.ndarray, high: np.ndarray) -> "TopScores":
+        top = np.argsort(-predicted, kind="stable")[: min(_TOP_ROWS, len(tc) // 4)]
+        errors = pd.Series(predicted - tc)
+        return cls(
+            len(top),
+            float(predicted[top].min()),
+            rmse(tc[top], predicted[top]),
+            float(errors[top].mean()),
+            _coverage(tc[top], low[top], high[top]),
+            float(errors[tc > HOT_K].mean()),
+            rmse(tc, predicted),
+        )
+
+
+@dataclass(frozen=True)
 class Validation:
-    """``scores`` has a row per held-out split. ``coverage`` is that of 90% intervals on unseen systems."""
+    """``scores`` has a row per held-out split, before the correction. ``coverage`` is that of 90%
+    intervals on unseen systems. ``top`` is None in an ensemble that was saved without a correction.
+    """
 
     splits: dict[str, SplitResult]
     scores: pd.DataFrame
     coverage: float
+    top: TopScores | None
 
 
 def fold_scores(tc: np.ndarray, predicted: np.ndarray, masks: list[np.ndarray]) -> dict[str, float]:
@@ -103,7 +139,9 @@ def validate(
     scores = pd.DataFrame(
         [{"split": split, **fold_scores(tc, splits[split].mean, masks[split])} for split in masks]
     )
-    return Validation(splits, scores, _coverage(tc, splits[UNSEEN_SYSTEM].mean, masks[UNSEEN_SYSTEM]))
+    return Validation(
+        splits, scores, *calibrated_scores(tc, splits[UNSEEN_SYSTEM].mean, masks[UNSEEN_SYSTEM])
+    )
 
 
 def predict_held_out(
@@ -122,12 +160,19 @@ def predict_held_out(
     return member_predictions(members, features[held])
 
 
-def _coverage(tc: np.ndarray, predicted: np.ndarray, masks: list[np.ndarray]) -> float:
-    """Each fold is judged by intervals calibrated on the other folds' errors."""
-    inside: list[bool] = []
+def calibrated_scores(
+    tc: np.ndarray, predicted: np.ndarray, masks: list[np.ndarray]
+) -> tuple[float, TopScores]:
+    """Coverage and top scores, with each fold corrected and calibrated on the other folds' errors."""
+    corrected, low, high = np.full((3, len(tc)), np.nan)
     for held in masks:
         calibration = TcCalibration.from_held_out(tc[~held], predicted[~held])
+        corrected[held] = calibration.corrected(predicted[held])
         if calibration.can_back(0.9, tails=2):
-            low, high = calibration.interval(predicted[held])
-            inside += list((low <= tc[held]) & (tc[held] <= high))
-    return float(np.mean(inside))
+            low[held], high[held] = calibration.interval(corrected[held])
+    return _coverage(tc, low, high), TopScores.of(tc, corrected, low, high)
+
+
+def _coverage(tc: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
+    """Among the rows that have an interval."""
+    return float(pd.Series((low <= tc) & (tc <= high))[np.isfinite(low)].mean())

@@ -1,4 +1,4 @@
-"""A finished piece of work: an ensemble, its screen and the model comparison. One ships with the package."""
+"""Finished work: an ensemble, its searches and the model comparison. One ships with the package."""
 
 from dataclasses import dataclass, replace
 
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from cfr_core.parallel import Runner
 from screening.model.comparison import compare_models
 from screening.model.ensemble import HydrideEnsemble
+from screening.search.formulas import SEARCH_PRESSURES, FormulaSearch, search_formulas
 from screening.search.grid import PAPER_PRESSURES, element_pairs
 from screening.search.rules import CREDIBLE
 from screening.search.screen import Screen, screen_pairs
@@ -16,13 +17,17 @@ from screening.search.triangles import Triangle, pressure_curve, triangle
 
 @dataclass(frozen=True)
 class Campaign:
-    """``triangles`` and ``curves`` hold the default shortlist's leaders, which then show without XGBoost."""
+    """``triangles`` and ``curves`` hold the leaders on the paper's grid, which then show without XGBoost.
+
+    ``formulas`` is None in a campaign from before the whole-number search.
+    """
 
     data_name: str
     screen: Screen
     comparison: pd.DataFrame | None
     triangles: dict[tuple[str, str, float], Triangle]
     curves: dict[str, pd.DataFrame]
+    formulas: FormulaSearch | None
 
     @property
     def ensemble(self) -> HydrideEnsemble:
@@ -43,19 +48,55 @@ def run_campaign(
     comparison_trials: int | None = None,
     runner: Runner | None = None,
 ) -> Campaign:
-    """Fit ``ensemble`` to curated rows and screen it; ``comparison_trials`` adds the model comparison."""
+    """Train an ensemble, search whole-number formulas and screen the paper's grid.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        Curated rows, from `curate`.
+    data_name : str
+        What to call them in captions and in the saved ensemble.
+    ensemble : HydrideEnsemble
+        It is fitted in place.
+    pressures : array-like
+        For the paper's grid, in GPa.
+    comparison_trials : int, optional
+        Also compare six models, with this many Bayesian trials each.
+    runner : Runner, optional
+
+    Returns
+    -------
+    Campaign
+        With ``ensemble``, ``formulas``, ``screen`` and ``comparison``.
+
+    Examples
+    --------
+    >>> from screening import HydrideEnsemble, curate, example_reports, run_campaign
+    >>> campaign = run_campaign(curate(example_reports()).rows, "JARVIS", HydrideEnsemble(2), [150])
+    """
+    comparison = train(rows, data_name, ensemble, comparison_trials, runner)
+    return replace(screen_campaign(ensemble, data_name, pressures, runner), comparison=comparison)
+
+
+def train(
+    rows: pd.DataFrame,
+    data_name: str,
+    ensemble: HydrideEnsemble,
+    comparison_trials: int | None = None,
+    runner: Runner | None = None,
+) -> pd.DataFrame | None:
+    """Fit ``ensemble`` to curated rows, and return the comparison of six models if trials are given."""
     data = rows["formula"], rows["pressure_gpa"], rows["tc_k"]
-    campaign = screen_campaign(ensemble.fit(*data, runner=runner), data_name, pressures, runner)
+    ensemble.fit(*data, runner, methods=rows["method"], references=rows["reference"], data_name=data_name)
     if comparison_trials is None:
-        return campaign
-    comparison = compare_models(
+        return None
+    return compare_models(
         *data,
         trials=comparison_trials,
         physical_features=ensemble.physical_features,
         random_state=ensemble.random_state,
         runner=runner,
     )
-    return replace(campaign, comparison=comparison)
 
 
 def screen_campaign(
@@ -64,10 +105,11 @@ def screen_campaign(
     pressures: ArrayLike = PAPER_PRESSURES,
     runner: Runner | None = None,
 ) -> Campaign:
-    """Screen the paper's 3,916 pairs with a trained ensemble."""
+    """Search and screen the paper's 3,916 pairs with a trained ensemble."""
+    formulas = search_formulas(ensemble, SEARCH_PRESSURES, element_pairs(), runner=runner)
     screen = screen_pairs(ensemble, pressures, element_pairs(), runner=runner)
     leaders = screen.best(CREDIBLE).query("rank == 1")
     keys = zip(leaders["a"], leaders["b"], leaders["pressure_gpa"].tolist(), strict=True)
     triangles = {key: triangle(ensemble, *key) for key in keys}
     curves = {formula: pressure_curve(ensemble, formula) for formula in leaders["reduced_formula"]}
-    return Campaign(data_name, screen, None, triangles, curves)
+    return Campaign(data_name, screen, None, triangles, curves, formulas)

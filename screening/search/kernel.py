@@ -1,4 +1,4 @@
-"""Exact predictions for a whole triangle, by walking each tree once with sets of points.
+"""Exact predictions for all of a pair's compositions, by walking each tree once with sets of points.
 
 Within one pair of elements, most splits send every point the same way. Each of the others is a
 bit mask, so a node's points are an AND of masks, and a leaf adds its value to a set: once for a
@@ -13,11 +13,11 @@ from cfr_core.descriptors.hydride import FORMS, STATISTICS, from_fractions, prop
 from screening.model.features import PRESSURE_COLUMN
 from screening.model.forest import LEAF, MAX_DEPTH, Forest
 from screening.model.physical import physical_features
-from screening.search.grid import FRACTIONS
+from screening.search.grid import PAPER_GRID, Grid
 from screening.search.simd import (
     GROUP,
+    LANES,
     TILE,
-    TILES,
     add_to_points,
     add_to_tiles,
     classify_tiles,
@@ -25,12 +25,6 @@ from screening.search.simd import (
     lowest_bit,
     points_below,
 )
-
-_POINTS = len(FRACTIONS)
-_USED_TILES = -(-_POINTS // TILE)
-_PADDED = _USED_TILES * TILE
-# The last point is repeated to fill its tile.
-_FRACTIONS = np.ascontiguousarray(FRACTIONS[np.minimum(np.arange(_PADDED), _POINTS - 1)].T)
 
 # What a split does for one pair. 0 and up is the start of its mask; below _ALL_RIGHT it is on
 # pressure, and _FIRST_PRESSURE - k sends the first k pressures left.
@@ -46,8 +40,14 @@ def _aligned(size: int, dtype: type) -> np.ndarray:
 class TriangleKernel:
     """Predicts pair after pair at ascending ``pressures``, reusing its memory. Use one per thread."""
 
-    def __init__(self, forest: Forest, pressures: np.ndarray) -> None:
-        self._forest, self._pressure_count = forest, len(pressures)
+    def __init__(self, forest: Forest, pressures: np.ndarray, grid: Grid = PAPER_GRID) -> None:
+        self._forest, self._pressure_count, self._points = forest, len(pressures), len(grid)
+        used_tiles = -(-len(grid) // TILE)
+        self._size = (0,) * -(-used_tiles // LANES)
+        tiles, padded = len(self._size) * LANES, used_tiles * TILE
+        assert tiles % min(GROUP, tiles) == 0, "a set must be whole groups of tiles"
+        # The last point is repeated to fill its tile.
+        self._fractions = np.ascontiguousarray(grid.fractions[np.minimum(np.arange(padded), len(grid) - 1)].T)
         self._columns, self._row_of_split = np.unique(forest.split_columns, return_inverse=True)
         descriptor = self._columns < PRESSURE_COLUMN
         self._property, form, self._statistic = np.unravel_index(
@@ -56,12 +56,12 @@ class TriangleKernel:
         self._weighted = np.flatnonzero(descriptor & (form == FORMS.index("weighted")))
         self._raw = np.flatnonzero(descriptor & (form == FORMS.index("raw")))
         self._physical = np.flatnonzero(self._columns > PRESSURE_COLUMN)
-        self._features = _aligned(len(self._columns) * _PADDED, np.float32).reshape(-1, _PADDED)
-        self._masks = _aligned(len(forest.split_columns) * TILES, np.uint64)
-        self._sets = _aligned((2 * MAX_DEPTH + 3) * TILES, np.uint64)
-        self._sets[:_USED_TILES] = ~np.uint64(0)
-        self._point_sums = _aligned(len(pressures) * _PADDED, np.int32)
-        self._tile_sums = _aligned(len(pressures) * TILES, np.int32)
+        self._features = _aligned(len(self._columns) * padded, np.float32).reshape(-1, padded)
+        self._masks = _aligned(len(forest.split_columns) * tiles, np.uint64)
+        self._sets = _aligned((2 * MAX_DEPTH + 3) * tiles, np.uint64)
+        self._sets[:used_tiles] = ~np.uint64(0)
+        self._point_sums = _aligned(len(pressures) * padded, np.int32)
+        self._tile_sums = _aligned(len(pressures) * tiles, np.int32)
         below = np.searchsorted(pressures.astype(np.float32), forest.split_thresholds)
         self._actions = np.where(forest.split_columns == PRESSURE_COLUMN, _FIRST_PRESSURE - below, 0).astype(
             np.int32
@@ -72,29 +72,34 @@ class TriangleKernel:
         forest = self._forest
         self._fill_features(np.array([1, a, b]))
         _decide_splits(
-            self._features, self._row_of_split, forest.split_thresholds, self._actions, self._masks
+            self._features,
+            self._row_of_split,
+            forest.split_thresholds,
+            self._actions,
+            self._masks,
+            self._size,
         )
-        mean, std = np.zeros((2, self._pressure_count, _PADDED))
+        mean, std = np.zeros((2, self._pressure_count, self._fractions.shape[1]))
         _predict(
             (forest.nodes, forest.roots, forest.first_trees, forest.bases, forest.kelvin_per_unit),
             (self._actions, self._masks, self._sets, self._point_sums, self._tile_sums),
             mean,
             std,
+            self._size,
         )
         # Rounded as a screen stores them, so that a stored point and a live one rank alike.
-        return mean[:, :_POINTS].astype(np.float32).astype(float), std[:, :_POINTS].astype(np.float32).astype(
-            float
-        )
+        mean, std = (values[:, : self._points].astype(np.float32).astype(float) for values in (mean, std))
+        return mean, std
 
     def _fill_features(self, numbers: np.ndarray) -> None:
-        constants = from_fractions(numbers[None], FRACTIONS[:1])[0]
+        constants = from_fractions(numbers[None], self._fractions.T[:1])[0]
         self._features[self._raw] = constants[self._columns[self._raw], None].astype(np.float32)
         values = property_matrix()[numbers]
         _weighted_statistics(
-            values, _FRACTIONS, self._weighted, self._property, self._statistic, self._features
+            values, self._fractions, self._weighted, self._property, self._statistic, self._features
         )
         if len(self._physical):
-            physical = physical_features(numbers[:, None], _FRACTIONS)
+            physical = physical_features(numbers[:, None], self._fractions)
             for row in self._physical:
                 self._features[row] = physical[self._columns[row] - PRESSURE_COLUMN - 1]
 
@@ -112,7 +117,7 @@ def _weighted_statistics(
     for row in rows:
         column, statistic, out = properties[row], statistics[row], features[row]
         of_h, of_a, of_b = values[0, column], values[1, column], values[2, column]
-        for point in range(_PADDED):
+        for point in range(len(out)):
             h, a, b = of_h * fractions[0, point], of_a * fractions[1, point], of_b * fractions[2, point]
             largest, smallest = max(h, a, b), min(h, a, b)
             if statistic == 0:
@@ -132,14 +137,15 @@ def _decide_splits(
     thresholds: np.ndarray,
     actions: np.ndarray,
     masks: np.ndarray,
+    size: tuple,
 ) -> None:
-    start = 0
+    start, padded = 0, features.shape[1]
     for split in range(len(actions)):
         if actions[split] <= _FIRST_PRESSURE:
             continue
         any_left, all_left = np.uint64(0), ~np.uint64(0)
-        for tile in range(_USED_TILES):
-            bits = points_below(features, row_of_split[split] * _PADDED + tile * TILE, thresholds[split])
+        for tile in range(padded // TILE):
+            bits = points_below(features, row_of_split[split] * padded + tile * TILE, thresholds[split])
             masks[start + tile] = bits
             any_left |= bits
             all_left &= bits
@@ -149,24 +155,26 @@ def _decide_splits(
             actions[split] = _ALL_LEFT
         else:
             actions[split] = start
-            start += TILES
+            start += len(size) * LANES
 
 
 @kernel()
-def _predict(trees: tuple, work: tuple, mean: np.ndarray, std: np.ndarray) -> None:
+def _predict(trees: tuple, work: tuple, mean: np.ndarray, std: np.ndarray, size: tuple) -> None:
     nodes, roots, first_trees, bases, kelvin_per_unit = trees
     actions, masks, sets, point_sums, tile_sums = work
-    pressures, members = len(mean), len(bases)
+    (pressures, padded), members, tiles = mean.shape, len(bases), len(size) * LANES
     # The right branches still to walk: node, start of its set, depth, range of pressures.
     waiting = np.empty((MAX_DEPTH + 1, 5), np.int64)
-    running = np.empty(_PADDED, np.int32)
+    running = np.empty(padded, np.int32)
     for member in range(members):
         for tree in range(first_trees[member], first_trees[member + 1]):
             node, points, depth, first, end, count = roots[tree], 0, 0, 0, pressures, 0
             while True:
                 split, payload = nodes[np.uint64(node), 0], nodes[np.uint64(node), 1]
                 if split == LEAF:
-                    _add_leaf(sets, points, payload, first, end, pressures, point_sums, tile_sums)
+                    _add_leaf(
+                        sets, points, payload, first, end, pressures, padded, point_sums, tile_sums, size
+                    )
                     if count == 0:
                         break
                     count -= 1
@@ -175,8 +183,10 @@ def _predict(trees: tuple, work: tuple, mean: np.ndarray, std: np.ndarray) -> No
                     continue
                 action = actions[np.uint32(split)]
                 if action >= 0:
-                    left_points, right_points = (2 * depth + 1) * TILES, (2 * depth + 2) * TILES
-                    left, right = divide(sets, points, masks, action, sets, left_points, sets, right_points)
+                    left_points, right_points = (2 * depth + 1) * tiles, (2 * depth + 2) * tiles
+                    left, right = divide(
+                        sets, points, masks, action, sets, left_points, sets, right_points, size
+                    )
                     left_end, right_first = end, first
                     depth += 1
                 elif action >= _ALL_RIGHT:
@@ -198,7 +208,7 @@ def _predict(trees: tuple, work: tuple, mean: np.ndarray, std: np.ndarray) -> No
                 end = left_end if left else end
         _collect_member(bases[member], point_sums, tile_sums, running, mean, std)
     for pressure in range(pressures):
-        for point in range(_PADDED):
+        for point in range(padded):
             average = mean[pressure, point] / members
             variance = max(std[pressure, point] - average * mean[pressure, point], 0.0) / (members - 1)
             mean[pressure, point], std[pressure, point] = (
@@ -215,22 +225,25 @@ def _add_leaf(
     first: int,
     end: int,
     pressures: int,
+    padded: int,
     point_sums: np.ndarray,
     tile_sums: np.ndarray,
+    size: tuple,
 ) -> None:
     """Sums are differences along the pressures: a value enters at ``first`` and leaves at ``end``."""
-    for group in range(0, TILES, GROUP):
-        full, partial = classify_tiles(sets, points + group)
-        add_to_tiles(tile_sums, first * TILES + group, full, value)
+    tiles = len(size) * LANES
+    for group in range(0, tiles, GROUP):
+        full, partial = classify_tiles(sets, points + group, size)
+        add_to_tiles(tile_sums, first * tiles + group, full, value, size)
         if end < pressures:
-            add_to_tiles(tile_sums, end * TILES + group, full, -value)
+            add_to_tiles(tile_sums, end * tiles + group, full, -value, size)
         while partial:
             tile = group + lowest_bit(partial)
             partial &= partial - np.uint64(1)
             bits = sets[np.uint64(points + tile)]
-            add_to_points(point_sums, first * _PADDED + tile * TILE, bits, value)
+            add_to_points(point_sums, first * padded + tile * TILE, bits, value)
             if end < pressures:
-                add_to_points(point_sums, end * _PADDED + tile * TILE, bits, -value)
+                add_to_points(point_sums, end * padded + tile * TILE, bits, -value)
 
 
 @kernel()
@@ -244,14 +257,15 @@ def _collect_member(
 ) -> None:
     """Add one member's predictions to the totals, and clear the sums for the next."""
     running[:] = base
+    padded, tiles = len(running), len(tile_sums) // len(total)
     for pressure in range(len(total)):
-        sums = point_sums[pressure * _PADDED : (pressure + 1) * _PADDED]
-        for tile in range(_USED_TILES):
-            add_to_points(sums, tile * TILE, ~np.uint64(0), tile_sums[pressure * TILES + tile])
-        for point in range(_PADDED):
+        sums = point_sums[pressure * padded : (pressure + 1) * padded]
+        for tile in range(padded // TILE):
+            add_to_points(sums, tile * TILE, ~np.uint64(0), tile_sums[pressure * tiles + tile])
+        for point in range(padded):
             running[point] += sums[point]
             sums[point] = 0
-        for point in range(_PADDED):
+        for point in range(padded):
             value = np.float64(running[point])
             total[pressure, point] += value
             squares[pressure, point] += value * value

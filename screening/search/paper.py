@@ -1,9 +1,8 @@
 """What Tokuyama et al. (arXiv:2512.20228) report, on their own data, to show beside our results."""
 
-from pathlib import Path
-
 import pandas as pd
 
+from screening.curation.lookup import paper_candidates
 from screening.search.screen import Screen
 
 # Their Table 2: RMSE in K by nested cross-validation on random rows.
@@ -19,7 +18,4 @@ PAPER_RMSE = {
 
 def beside_paper(screen: Screen) -> pd.DataFrame:
     """The candidates of their Tables 3 and 4, each with our best point and rank on the whole grid."""
-    candidates = pd.read_csv(
-        Path(__file__).parents[1] / "data" / "paper_candidates.csv", dtype={"pressure_gpa": float}
-    )
-    return candidates.merge(screen.best(), on=["pressure_gpa", "a", "b"])
+    return paper_candidates().merge(screen.best(), on=["pressure_gpa", "a", "b"])

@@ -1,4 +1,4 @@
-"""The screen: every point of every pair's triangle, keeping the best ones."""
+"""The paper's screen: every point of every pair's triangle, keeping the best ones."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from screening.search.grid import PAPER_PRESSURES, element_pairs
 from screening.search.ranking import BestPoints, describe_points
 from screening.search.rules import STORED_LIMITS, Rules
 
+MAX_PRESSURES = 1001
 _PAIRS_PER_PIECE = 64
 _PRESSURES_PER_WALK = 16  # bounds the kernel's memory, however many pressures are asked for
 _WINNER_FIELDS = {
@@ -44,7 +45,7 @@ class Screen:
     def best(self, rules: Rules | None = None) -> pd.DataFrame:
         """A row per admitted pair and pressure with its best admitted point, ranked within each pressure."""
         rules = rules or Rules()
-        if _limits_of(rules) not in self.limits:
+        if rules.limits not in self.limits:
             raise InputError(
                 "This screen did not keep the best points for these limits. Pass them to screen()."
             )
@@ -62,8 +63,13 @@ class Screen:
         return table.assign(rank=table.groupby("pressure_gpa").cumcount() + 1)
 
 
-def _limits_of(rules: Rules) -> Rules:
-    return Rules(rules.min_percent, rules.max_ratio, rules.small_integers)
+def ascending_pressures(pressures: ArrayLike) -> np.ndarray:
+    ascending = np.unique(checked_pressures(pressures))
+    if not 1 <= len(ascending) <= MAX_PRESSURES:
+        raise InputError(
+            f"Give at least one pressure to screen, such as 200 GPa, and at most {MAX_PRESSURES:,}."
+        )
+    return ascending
 
 
 def screen(
@@ -73,13 +79,31 @@ def screen(
     rules: Rules | None = None,
     runner: Runner | None = None,
 ) -> pd.DataFrame:
-    """The best composition of each pair of ``elements`` (He to Th by default) at each pressure in GPa."""
+    """The paper's screen: each pair's best of 4,851 compositions in 1% steps, at each pressure.
+
+    Parameters
+    ----------
+    ensemble : HydrideEnsemble
+    pressures : array-like
+        In GPa.
+    elements : iterable of str, optional
+        Pair only these; He to Th by default.
+    rules : Rules, optional
+    runner : Runner, optional
+
+    Returns
+    -------
+    DataFrame
+        A row per pair and pressure, with its ``rank`` there by ``lower_ci``, the paper's score.
+
+    Examples
+    --------
+    >>> from screening import HydrideEnsemble, screen
+    >>> best = screen(HydrideEnsemble.bundled(), [150], elements=["Ca", "Ti", "Y"])
+    """
     rules = rules or Rules()
-    pairs = element_pairs(elements)
-    pairs = pairs[rules.pairs(pairs, ensemble.support_)]
-    if not len(pairs):
-        raise InputError("No pair of elements meets these rules. Exclude fewer elements.")
-    return screen_pairs(ensemble, pressures, pairs, (_limits_of(rules),), runner).best(rules)
+    pairs = rules.admitted_pairs(element_pairs(elements), ensemble.support_)
+    return screen_pairs(ensemble, pressures, pairs, (rules.limits,), runner).best(rules)
 
 
 def screen_pairs(
@@ -90,9 +114,7 @@ def screen_pairs(
     runner: Runner | None = None,
 ) -> Screen:
     """Screen rows of two ascending atomic numbers."""
-    ascending = np.unique(checked_pressures(pressures))
-    if not len(ascending):
-        raise InputError("Give at least one pressure to screen, such as 200 GPa.")
+    ascending = ascending_pressures(pressures)
     pieces = [
         (
             ensemble.forest,

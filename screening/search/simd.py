@@ -2,7 +2,10 @@
 
 numba does not vectorise a masked add or a compare-to-bits by itself. These use generic vector
 types only, so LLVM lowers them to whatever the processor has. Arrays must be C-contiguous, and
-nothing checks their bounds. numba's cache does not see edits here: touch kernel.py after one.
+nothing checks their bounds. A ``size`` is a tuple with an entry per vector of a set: its length is
+part of its type, so each size gets its own unrolled code.
+
+numba's cache does not see edits here: touch kernel.py after one.
 """
 
 from typing import Any
@@ -11,15 +14,14 @@ from llvmlite import ir
 from numba import extending, types
 
 TILE = 64  # points in a tile, one 64-bit word of a set
-TILES = 80  # words in a set: 4,851 points, padded to whole 512-bit vectors
-GROUP = 40  # tiles whose flags are handled in one word
-_LANES = 8
+LANES = 8  # tiles in a 512-bit vector
+GROUP = 40  # the most tiles whose flags are handled in one word
 
 # Untyped, since callers do not pass the typing context that each definition takes first.
 intrinsic: Any = extending.intrinsic
 
 _WORD, _INT = ir.IntType(64), ir.IntType(32)
-_WORDS = ir.VectorType(_WORD, _LANES)
+_WORDS = ir.VectorType(_WORD, LANES)
 
 
 def _data(context: Any, builder: Any, signature: Any, arguments: Any, position: int) -> Any:
@@ -55,27 +57,33 @@ def _pack(builder: Any, flag_vectors: list[Any]) -> Any:
     return word
 
 
+def _group(size: Any) -> int:
+    return min(GROUP, size.count * LANES)
+
+
 def _masked_add(lanes: int, total: int) -> Any:
-    def define(typing: Any, values: Any, start: Any, bits: Any, amount: Any) -> Any:
-        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            address, addend = (
-                _data(context, builder, signature, arguments, 0),
-                _splat(builder, arguments[3], lanes),
-            )
-            for offset in range(0, total, lanes):
-                part = builder.trunc(builder.lshr(arguments[2], _WORD(offset)), ir.IntType(lanes))
-                chosen = builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes))
-                old = _load(builder, address, offset, addend.type)
-                _store(builder, builder.select(chosen, builder.add(old, addend), old), address, offset)
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _data(context, builder, signature, arguments, 0)
+        addend = _splat(builder, arguments[3], lanes)
+        for offset in range(0, total, lanes):
+            part = builder.trunc(builder.lshr(arguments[2], _WORD(offset)), ir.IntType(lanes))
+            chosen = builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes))
+            old = _load(builder, address, offset, addend.type)
+            _store(builder, builder.select(chosen, builder.add(old, addend), old), address, offset)
 
-        return types.void(values, types.int64, types.uint64, types.int32), build
-
-    return intrinsic(define)
+    return build
 
 
-# values[start + k] += amount for each bit k: over the points of a tile, or the tiles of a group.
-add_to_points = _masked_add(16, TILE)
-add_to_tiles = _masked_add(_LANES, GROUP)
+@intrinsic
+def add_to_points(typing: Any, values: Any, start: Any, bits: Any, amount: Any) -> Any:
+    """``values[start + k] += amount`` for each point k of a tile whose bit is set."""
+    return types.void(values, types.int64, types.uint64, types.int32), _masked_add(16, TILE)
+
+
+@intrinsic
+def add_to_tiles(typing: Any, values: Any, start: Any, bits: Any, amount: Any, size: Any) -> Any:
+    """The same for each tile of a group."""
+    return types.void(values, types.int64, types.uint64, types.int32, size), _masked_add(LANES, _group(size))
 
 
 @intrinsic
@@ -92,14 +100,23 @@ def points_below(typing: Any, values: Any, start: Any, threshold: Any) -> Any:
 
 @intrinsic
 def divide(
-    typing: Any, sets: Any, whole: Any, masks: Any, mask: Any, into: Any, inside: Any, rest: Any, outside: Any
+    typing: Any,
+    sets: Any,
+    whole: Any,
+    masks: Any,
+    mask: Any,
+    into: Any,
+    inside: Any,
+    rest: Any,
+    outside: Any,
+    size: Any,
 ) -> Any:
     """Write the points of a set that are inside a mask, and the others; return whether each has any."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         source, cut, *targets = (_data(context, builder, signature, arguments, at) for at in (0, 2, 4, 6))
         seen = [_WORDS(None), _WORDS(None)]
-        for offset in range(0, TILES, _LANES):
+        for offset in range(0, size.count * LANES, LANES):
             points = _load(builder, source, offset, _WORDS)
             within = builder.and_(points, _load(builder, cut, offset, _WORDS))
             for side, part in enumerate((within, builder.xor(points, within))):
@@ -110,21 +127,21 @@ def divide(
         return context.make_tuple(builder, signature.return_type, found)
 
     index = types.int64
-    return types.UniTuple(types.boolean, 2)(sets, index, masks, index, into, index, rest, index), build
+    return types.UniTuple(types.boolean, 2)(sets, index, masks, index, into, index, rest, index, size), build
 
 
 @intrinsic
-def classify_tiles(typing: Any, sets: Any, start: Any) -> Any:
+def classify_tiles(typing: Any, sets: Any, start: Any, size: Any) -> Any:
     """For the group of tiles at ``sets[start:]``: a bit for each that is full, and for each in part."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _data(context, builder, signature, arguments, 0)
-        parts = [_load(builder, address, offset, _WORDS) for offset in range(0, GROUP, _LANES)]
-        full = _pack(builder, [builder.icmp_unsigned("==", part, _WORDS([-1] * _LANES)) for part in parts])
+        parts = [_load(builder, address, offset, _WORDS) for offset in range(0, _group(size), LANES)]
+        full = _pack(builder, [builder.icmp_unsigned("==", part, _WORDS([-1] * LANES)) for part in parts])
         used = _pack(builder, [builder.icmp_unsigned("!=", part, _WORDS(None)) for part in parts])
         return context.make_tuple(builder, signature.return_type, [full, builder.xor(used, full)])
 
-    return types.UniTuple(types.uint64, 2)(sets, types.int64), build
+    return types.UniTuple(types.uint64, 2)(sets, types.int64, size), build
 
 
 @intrinsic

@@ -1,5 +1,6 @@
 """One pair of elements in full: its triangle at any pressure, and the known compounds on it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from screening.search.grid import element_pairs
 from screening.search.ranking import BestPoints, describe_points
 from screening.search.rules import Rules
 
+PERCENT_COLUMNS = ["a_percent", "b_percent", "h_percent"]
 _CURVE_STEP_GPA, _CURVE_END_GPA = 10, 500
 
 
@@ -25,25 +27,46 @@ class Triangle:
     pressure: float
     points: pd.DataFrame
 
-    def best(self, rules: Rules | None = None) -> int:
-        """The row of the best point that the rules' composition limits admit."""
-        return int(BestPoints([rules or Rules()])(self.points["lower_ci"].to_numpy())[0])
+    def best(self, rules: Rules | None = None) -> pd.Series:
+        """The row with the paper's best score, of those that the rules' composition limits admit."""
+        return self.points.iloc[BestPoints([rules or Rules()])(self.points["lower_ci"].to_numpy())[0]]
 
     def known(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The curated rows in A–H, B–H or A–B–H near this pressure, with their percent of A, B and H."""
-        systems = (self.a, self.b, "-".join(sorted((self.a, self.b))))
-        gap = (rows["pressure_gpa"] - self.pressure).abs()
-        near = rows.assign(gap=gap)[rows["system"].isin(systems) & (gap <= NEAR_GPA)]
-        nearest = near.sort_values("gap", kind="stable").drop_duplicates("formula").drop(columns="gap")
-        fractions = parse_formulas(nearest["formula"]).element_fractions()
-        corners = {"a_percent": self.a, "b_percent": self.b, "h_percent": "H"}
-        return nearest.assign(
-            **{name: 100 * fractions[:, SYMBOLS.index(symbol) - 1] for name, symbol in corners.items()}
-        )
+        """The reports in A–H, B–H or A–B–H near this pressure, with their percent of A, B and H."""
+        compounds = parse_formulas(rows["formula"])
+        inside = ~compounds.contains(set(SYMBOLS[2:]) - {self.a, self.b})
+        near = rows.assign(gap=(rows["pressure_gpa"] - self.pressure).abs(), key=compounds.keys)[inside]
+        near = near[near["gap"] <= NEAR_GPA].sort_values("gap", kind="stable")
+        nearest = near.drop_duplicates("key").drop(columns=["gap", "key"])
+        return nearest.assign(**dict(zip(PERCENT_COLUMNS, self.percents(nearest["formula"]).T, strict=True)))
+
+    def percents(self, formulas: Iterable[str]) -> np.ndarray:
+        """Each formula's atomic percent of A, B and H."""
+        columns = [SYMBOLS.index(symbol) - 1 for symbol in (self.a, self.b, "H")]
+        return 100 * parse_formulas(formulas).element_fractions()[:, columns].astype(float)
 
 
 def triangle(ensemble: HydrideEnsemble, a: str, b: str, pressure: float) -> Triangle:
-    """Predictions for all 4,851 compositions of A–B–H at one pressure in GPa."""
+    """Predict all 4,851 compositions of A–B–H, in 1% steps, at one pressure.
+
+    Parameters
+    ----------
+    ensemble : HydrideEnsemble
+    a, b : str
+        Element symbols, in either order.
+    pressure : float
+        In GPa.
+
+    Returns
+    -------
+    Triangle
+        Its ``points`` have the columns of `screen`.
+
+    Examples
+    --------
+    >>> from screening import HydrideEnsemble, triangle
+    >>> points = triangle(HydrideEnsemble.bundled(), "Ca", "Ti", 150).points
+    """
     from screening.search.kernel import TriangleKernel
 
     pair, pressures = element_pairs([a, b])[0], checked_pressures(pressure, 1)

@@ -1,4 +1,4 @@
-"""What the sections of the hydride page share: the chosen ensemble, pressure and shortlist rules."""
+"""What the sections of the hydride page share: the chosen ensemble, and the reports at hand."""
 
 from dataclasses import dataclass
 
@@ -8,26 +8,21 @@ import streamlit as st
 from cfr_app.ui import controls
 from cfr_app.ui.background import stored_result
 from cfr_app.ui.memo import remembered
+from cfr_app.ui.page import showing_errors
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
 from cfr_app.workspace.models import keep_model
-from cfr_core.formulas.symbols import ELEMENT_GROUPS
 from screening.bundled import bundled_campaign
-from screening.curation.public import curated_hydrides
-from screening.model.validation import TRAINING
+from screening.curation.lookup import known_reports
+from screening.curation.public import download_public_reports, public_files_present
+from screening.figures.labels import CAVEAT
 from screening.search.campaign import Campaign
-from screening.search.grid import PAPER_ELEMENTS
-from screening.search.rules import (
-    CREDIBLE,
-    MAX_RATIOS,
-    MIN_PERCENTS,
-    SMALL_FORMULA_ATOMS,
-    Rules,
-)
+from screening.search.rules import Rules
 
 TRAINED_SLOT, OPENED_SLOT = "hydride-training", "hydride-screening"
-ROWS_ITEM = "hydride.rows"
 _OWN_ENSEMBLES = {TRAINED_SLOT: "Trained here", OPENED_SLOT: "Opened from a file"}
+# Where a workspace holds the training rows of an ensemble that was saved without them.
+_ROWS_ITEM = "hydride.rows"
 
 
 @dataclass(frozen=True)
@@ -39,30 +34,25 @@ class ChosenCampaign:
     rows: pd.DataFrame | None
 
     @property
-    def summary(self) -> str:
-        ensemble = self.campaign.ensemble
-        rows = len(ensemble.validation_.splits[TRAINING].mean)
-        tuning = f"{ensemble.trials} Bayesian trials each" if ensemble.trials else "the quick preset"
-        return (
-            f"{len(ensemble.members)} XGBoost models trained on {rows:,} rows of "
-            f"{self.campaign.data_name}, with {tuning}."
-        )
+    def reports(self) -> pd.DataFrame | None:
+        inputs = self.key, public_files_present(), self.rows is None
+        return remembered(lambda: known_reports(self.rows), "hydride reports", *inputs)
+
+    @property
+    def data(self) -> str:
+        return f"{len(self.campaign.ensemble.calibration_.errors):,} rows of {self.campaign.data_name}"
 
     @property
     def methods(self) -> str:
-        return (
-            f"{self.campaign.ensemble.methods()} The rows came from {self.campaign.data_name}. "
-            "Compositions in 1% steps were ranked by the lower 95% confidence limit of the models' mean."
-        )
+        return f"{self.campaign.ensemble.methods()} The rows came from {self.campaign.data_name}."
 
-    def best(self, rules: Rules, pressure: float) -> pd.DataFrame:
-        table = remembered(lambda: self.campaign.screen.best(rules), "hydride best", self.key, rules)
-        return table[table["pressure_gpa"] == pressure]
+    def footer(self, conditions: str = "", rules: Rules | None = None) -> list[str]:
+        filters = f"Filters: {rules.in_words()}" if rules else ""
+        return [f"Trained on {self.data}", conditions, filters, CAVEAT]
 
 
 def keep_for_predictions(slot: str, campaign: Campaign, key: str) -> None:
-    label = f"Hydride ensemble: {_OWN_ENSEMBLES[slot].lower()}"
-    keep_model(visitor_store(), slot, label, campaign.ensemble, key)
+    keep_model(visitor_store(), slot, f"Hydride ensemble on {campaign.data_name}", campaign.ensemble, key)
 
 
 def choose_campaign() -> ChosenCampaign:
@@ -78,62 +68,30 @@ def choose_campaign() -> ChosenCampaign:
         if slot in own:
             campaign, key = own[slot].value, own[slot].key
             keep_for_predictions(slot, campaign, key)
-    at_hand = (visitor_store().get(ROWS_ITEM), curated_hydrides())
-    matching = (rows for rows in at_hand if rows is not None and campaign.ensemble.was_trained_on(rows))
-    chosen = ChosenCampaign(campaign, key, next(matching, None))
-    line.caption(literal(f"Saved example: {chosen.summary}" if key == "bundled" else chosen.summary))
+    ensemble = campaign.ensemble
+    rows = ensemble.training_rows
+    if (
+        rows is None
+        and (kept := visitor_store().get(_ROWS_ITEM)) is not None
+        and ensemble.was_trained_on(kept)
+    ):
+        rows = kept
+    chosen = ChosenCampaign(campaign, key, rows)
+    summary = f"{len(ensemble.members)} XGBoost models trained on {chosen.data}."
+    line.caption(literal(f"Saved example: {summary}" if key == "bundled" else summary))
     return chosen
 
 
-def choose_rules(campaign: Campaign) -> tuple[float, Rules]:
-    """A pressure of the screen, and the rules of the shortlist."""
-    pressures = {pressure: f"{pressure:g} GPa" for pressure in campaign.screen.pressures.tolist()}
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        pressure = controls.segments(
-            "hydride.pressure",
-            "Pressure",
-            pressures,
-            200.0,
-            help="A pressure at which every pair was screened.",
+def offer_literature() -> None:
+    """The way to the public tables, while they are not on this machine."""
+    if public_files_present():
+        return
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown("**Literature not loaded**, so known compounds cannot be told from new ones.")
+        is_asked = st.button(
+            "Download the four tables", icon=":material/cloud_download:", help="0.3 MB from GitHub."
         )
-        min_percent = controls.select(
-            "hydride.min_percent",
-            "Least A and B",
-            {percent: f"{percent}% each" for percent in MIN_PERCENTS},
-            CREDIBLE.min_percent,
-            help="Atomic percent of each element besides H. At 1%, the best points are doped binaries.",
-            width=140,
-        )
-        max_ratio = controls.select(
-            "hydride.max_ratio",
-            "Most H per atom",
-            {ratio or 0.0: f"{ratio:g}" if ratio else "No limit" for ratio in MAX_RATIOS},
-            CREDIBLE.max_ratio,
-            help="H atoms per atom of A and B together: 10 in LaH₁₀, 9 in CaTiH₁₈.",
-            width=150,
-        )
-        small_integers = controls.toggle(
-            "hydride.small_integers",
-            "Small whole numbers",
-            help=f"At most {SMALL_FORMULA_ATOMS} atoms besides H: Ca₅Ti₅H₉₀ is CaTiH₁₈.",
-        )
-        with st.popover("Elements", icon=":material/filter_list:", help="Include or leave out elements."):
-            include, exclude, seen_elements = _choose_elements()
-    return pressure, Rules(min_percent, max_ratio or None, small_integers, include, exclude, seen_elements)
-
-
-def _choose_elements() -> tuple[tuple[str, ...], tuple[str, ...], bool]:
-    include = controls.multiselect(
-        "hydride.include", "Must hold one of", PAPER_ELEMENTS, help="Leave empty to allow any pair."
-    )
-    exclude = controls.multiselect("hydride.exclude", "Leave out", PAPER_ELEMENTS, help="No pair with these.")
-    for group, symbols in ELEMENT_GROUPS.items():
-        if controls.toggle(f"hydride.without.{group}", f"Leave out: {group}", help=", ".join(symbols)):
-            exclude = [*exclude, *symbols]
-    seen_elements = controls.toggle(
-        "hydride.seen_elements",
-        "Only elements in the training data",
-        CREDIBLE.seen_elements,
-        help="Predictions for other elements rest on resemblance alone.",
-    )
-    return tuple(include), tuple(exclude), seen_elements
+    if is_asked:
+        with showing_errors(), st.spinner("Downloading…", show_time=True):
+            download_public_reports()
+            st.rerun()

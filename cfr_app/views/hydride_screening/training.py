@@ -1,38 +1,40 @@
 """Choosing and curating training data, training an ensemble, and opening a saved one."""
 
+from copy import copy
 from dataclasses import astuple
 
 import pandas as pd
 import streamlit as st
 
 from cfr_app.ui import controls
-from cfr_app.ui.background import Outcome, background
+from cfr_app.ui.background import Outcome, background, stored_result
+from cfr_app.ui.columns import choose_columns
 from cfr_app.ui.data import table_upload
 from cfr_app.ui.display import download, draw_table, show_figure, show_metrics
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import showing_errors
 from cfr_app.ui.visitor import visitor_store
-from cfr_app.views.hydride_screening.choices import OPENED_SLOT, ROWS_ITEM, TRAINED_SLOT, keep_for_predictions
-from cfr_core import storage
-from cfr_core.tables import Table, to_csv
-from screening.curation.own_table import (
-    EXAMPLE_TABLE,
-    PRESSURE_UNITS,
-    Columns,
-    example_reports,
-    guess_columns,
-    read_reports,
+from cfr_app.views.hydride_screening.choices import (
+    OPENED_SLOT,
+    TRAINED_SLOT,
+    keep_for_predictions,
+    offer_literature,
 )
-from screening.curation.public import download_public_reports, public_files_present
-from screening.curation.rows import HydrideData, curate
+from cfr_core import storage
+from cfr_core.formulas import subscripted
+from cfr_core.tables import Table, to_csv
+from screening.curation.lookup import report_in_words
+from screening.curation.own_table import EXAMPLE_TABLE, PRESSURE_UNITS, Columns, guess_columns
+from screening.curation.public import public_files_present
+from screening.curation.rows import EXPERIMENT, HydrideData
 from screening.figures.training import data_overview, element_occurrence
 from screening.model.ensemble import MAX_MEMBERS, HydrideEnsemble
 from screening.model.tuning import PRESET_TRIALS
 from screening.search.campaign import run_campaign, screen_campaign
 from screening.search.grid import PAPER_PRESSURES
+from screening.workflow import NAMED_SOURCES, Source, training_data
 
 _BASES = {"public": "Public hydride tables", "example": "JARVIS example", "none": "Only my table"}
-_READERS = {"public": download_public_reports, "example": example_reports}
 _OPENED_ITEM = "hydride.opened"
 _CURATION = (
     "Reports of binary and ternary hydrides were reduced to one per compound and pressure: an experiment "
@@ -48,7 +50,7 @@ def show_training() -> None:
     with settings:
         pressures = controls.multiselect(
             "hydride.pressures",
-            "Pressures to screen (GPa)",
+            "Pressures for the paper's grid (GPa)",
             {float(pressure): str(pressure) for pressure in range(0, 501, 25)},
             PAPER_PRESSURES,
             help="Every pair is screened at these. Empty means 100, 200 and 300.",
@@ -57,6 +59,8 @@ def show_training() -> None:
         with showing_errors():
             if data:
                 _train(*data, screened)
+            else:
+                _offer(TRAINED_SLOT, stored_result(TRAINED_SLOT))
         with (
             st.expander("Open a saved ensemble", expanded=controls.choice(_OPENED_ITEM, False)),
             showing_errors(),
@@ -64,7 +68,7 @@ def show_training() -> None:
             _open_ensemble(screened)
     with results, showing_errors():
         if data:
-            _show_data(data[0])
+            _show_data(*data)
 
 
 def _choose_data() -> tuple[HydrideData, str] | None:
@@ -77,12 +81,7 @@ def _choose_data() -> tuple[HydrideData, str] | None:
         help="The public tables give 1,090 rows. The JARVIS example is small, noisy and works offline.",
     )
     if base == "public" and not present:
-        if st.button(
-            "Download the four tables", icon=":material/cloud_download:", help="0.3 MB from GitHub."
-        ):
-            with st.spinner("Downloading…", show_time=True):
-                download_public_reports()
-            st.rerun()
+        offer_literature()
         return None
     table = table_upload(
         "hydrides", "Add your table", "Formula, pressure, Tc and, if you have it, the method."
@@ -94,35 +93,21 @@ def _choose_data() -> tuple[HydrideData, str] | None:
         st.info("Add a table of hydrides with formula, pressure and Tc.")
         return None
     columns = _choose_columns(table) if table else Columns()
-
-    def merge() -> HydrideData:
-        own = [read_reports(table, columns)] if table else []
-        return curate(*own, *([_READERS[base]()] if base in _READERS else []))
-
-    file = table and (table.name, table.checksum, table.sheet, table.decimal)
-    names = {"public": ["the public hydride tables"], "example": ["the JARVIS example"], "none": []}[base]
-    data = remembered(merge, "hydride data", base, file, astuple(columns), doing="Curating", is_table=True)
-    return data, " and ".join(names + ([table.name] if table else []))
+    sources: list[Source] = [base] if base in NAMED_SOURCES else []
+    sources += [(table, columns)] if table else []
+    inputs = base, table and (table.name, table.key), astuple(columns)
+    return remembered(
+        lambda: training_data(sources), "hydride data", *inputs, doing="Curating", is_table=True
+    )
 
 
 def _choose_columns(table: Table) -> Columns:
-    key = f"hydride.{table.checksum[:12]}{table.sheet or ''}"
-    guess = remembered(lambda: guess_columns(table), "hydride columns", key)
-    options = {"": "None"} | {name: name for name in table.cells.columns}
-    roles = {
-        "Formula": (guess.formula, "Such as LaH10 or Li2MgH16."),
-        "Pressure": (guess.pressure, "Converted to GPa."),
-        "Tc": (guess.tc, "Converted to K."),
-        "Method": (guess.method, "Experiment, Eliashberg or Allen-Dynes; anything else ranks last."),
-    }
-    formula, pressure, tc, method = (
-        controls.select(f"{key}.{role}", f"{role} column", options, guessed, help=tooltip) or None
-        for role, (guessed, tooltip) in roles.items()
-    )
+    guess = remembered(lambda: guess_columns(table), "hydride columns", table.key)
+    formula, pressure, tc, method = choose_columns("hydride.columns", table, guess.by_role).values()
     unit = "GPa"
     if pressure and not table.numbers(pressure).unit:
         unit = controls.select(
-            f"{key}.unit", "Pressure unit", PRESSURE_UNITS, help="The table names no unit."
+            f"hydride.unit.{table.layout}", "Pressure unit", PRESSURE_UNITS, help="The table names no unit."
         )
     return Columns(formula, pressure, tc, method, unit)
 
@@ -157,19 +142,16 @@ def _train(data: HydrideData, name: str, pressures: tuple[float, ...]) -> None:
         "pressures": pressures,
         "comparison_trials": trials if compare else None,
     }
-    outcome = background(TRAINED_SLOT, run_campaign, arguments, button="Train and screen")
-    if outcome.key and not outcome.stale and controls.choice(ROWS_ITEM) != outcome.key:
-        visitor_store().put(ROWS_ITEM, data.rows)
-        controls.choose({ROWS_ITEM: outcome.key})
-    _offer(TRAINED_SLOT, outcome)
+    _offer(TRAINED_SLOT, background(TRAINED_SLOT, run_campaign, arguments, button="Train and screen"))
 
 
 def _open_ensemble(pressures: tuple[float, ...]) -> None:
     if upload := controls.new_upload(
         "hydride.file", "Ensemble file", help="Saved here or by tc-explorer screen."
     ):
+        ensemble = HydrideEnsemble.load(upload[1])
         visitor_store().put(
-            _OPENED_ITEM, {"ensemble": HydrideEnsemble.load(upload[1]), "data_name": upload[0]}
+            _OPENED_ITEM, {"ensemble": ensemble, "data_name": ensemble.data_name_ or upload[0]}
         )
         controls.choose({_OPENED_ITEM: True})
     if opened := visitor_store().get(_OPENED_ITEM):
@@ -181,31 +163,48 @@ def _offer(slot: str, outcome: Outcome) -> None:
     if not outcome.key:
         return
     keep_for_predictions(slot, outcome.value, outcome.key)
-    show = {"hydride.ensemble": slot, "hydride.section": "Pairs and triangles"}
+    show = {"hydride.ensemble": slot, "hydride.section": "Shortlist"}
     with st.container(horizontal=True):
-        st.button("Show the screen", key=f"{slot}.show", on_click=controls.choose, args=(show,))
-        ensemble = outcome.value.ensemble
+        st.button("Show its shortlist", key=f"{slot}.show", on_click=controls.choose, args=(show,))
+        ensemble = copy(outcome.value.ensemble)
+        ensemble.data_name_ = outcome.value.data_name  # an older version's ensemble does not hold it
         download(
             "Save ensemble", lambda: storage.dumps(ensemble, "model"), "hydrides.tcmodel", key=f"{slot}.save"
         )
 
 
-def _show_data(data: HydrideData) -> None:
+def _show_data(data: HydrideData, name: str) -> None:
     rows = data.rows
-    ternary = rows["system"].str.contains("-")
+    ternary, measured = rows["system"].str.contains("-"), (rows["method"] == EXPERIMENT).sum()
     show_metrics(
         {
             "Rows": (f"{len(rows):,}", "One per compound and pressure."),
             "Ternary rows": (f"{ternary.sum():,}", "The rest are binary."),
             "Element pairs": (f"{rows['system'][ternary].nunique():,}", "Of the 3,916 that are screened."),
-            "Experiments": (f"{(rows['method'] == 'experiment').sum():,}", "The rest are calculations."),
+            "Measured": (f"{measured:,}", "The rest are calculated."),
         }
     )
     _list_rows("Curated rows", rows, "hydrides-curated.csv")
     _list_rows("Reports left out, with reasons", data.left_out, "hydrides-left-out.csv")
-    show_figure(data_overview(rows), "Reported Tc", "Each point is one compound at one pressure.", _CURATION)
+    footer = [f"Data: {name}, {len(rows):,} rows", f"{len(rows) - measured:,} of them are calculated"]
+    best, counts = rows.iloc[rows["tc_k"].argmax()], rows["system"].str.split("-").explode().value_counts()
+    report = report_in_words(best["tc_k"], best["pressure_gpa"], best["method"])
     show_figure(
-        element_occurrence(rows), "Elements in the data", "Rows that hold each element besides H.", _CURATION
+        data_overview(rows),
+        "Reported Tc",
+        "Each point is one compound at one pressure.",
+        _CURATION,
+        finding=f"The highest reported Tc is that of {subscripted(best['formula'])}: {report}",
+        footer=footer,
+    )
+    show_figure(
+        element_occurrence(rows),
+        "Elements in the data",
+        "Rows that hold each element besides H.",
+        _CURATION,
+        finding=f"The data hold {len(counts)} elements; {counts.index[0]} is in "
+        f"{counts.iloc[0] / len(rows):.0%} of the rows",
+        footer=footer,
     )
 
 

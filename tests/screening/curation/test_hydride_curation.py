@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from cfr_core.errors import InputError
+from cfr_core.formulas import parse_formulas
 from cfr_core.tables import open_table
 from screening import curate, curated_hydrides, example_reports, read_reports
 
@@ -13,11 +14,15 @@ def reports(text):
 
 def test_the_public_tables_give_the_reference(shared_data):
     reference = pd.read_csv(shared_data / "hydrides/curated_reference.csv")
-    both = curated_hydrides().merge(reference, on=["formula", "pressure_gpa"], how="outer")
+    ours, reference = (
+        rows.assign(key=parse_formulas(rows.formula).keys) for rows in (curated_hydrides(), reference)
+    )
+    both = ours.merge(reference.drop(columns="formula"), on=["key", "pressure_gpa"], how="outer")
+    assert {"LaBH8", "Mg2IrH6", "Li2MgH16", "CaYH12", "H3S", "CSH7", "SiH4", "K2ReH9"} <= set(ours.formula)
     assert len(both) == len(curated_hydrides()) == 1090
     # The reference rounds to 0.01 K. Three values are in two tables with other digits; we take the higher.
     differing = both[~np.isclose(both.tc_k_x, both.tc_k_y, rtol=0, atol=0.0051)]
-    assert differing.formula.tolist() == ["PH2", "SH2", "SiH4"]
+    assert sorted(differing.formula) == ["H2S", "PH2", "SiH4"]
     assert (differing.tc_k_x - differing.tc_k_y).between(0, 0.04).all()
     assert both.method_x.tolist() == both.method_y.tolist()
     assert both.system_x.tolist() == both.system_y.tolist()
@@ -66,7 +71,7 @@ def test_a_users_experiment_replaces_a_calculation_of_the_example():
     alone = curate(example_reports()).rows
     merged = curate(reports("formula,pressure,Tc,method\nH3S,200,1,experiment\n"), example_reports()).rows
     assert len(merged) == len(alone) > 100
-    assert merged.query("formula == 'SH3' and pressure_gpa == 200").tc_k.tolist() == [1]
+    assert merged.query("formula == 'H3S' and pressure_gpa == 200").tc_k.tolist() == [1]
 
 
 @pytest.mark.parametrize(

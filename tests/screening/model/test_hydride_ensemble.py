@@ -12,13 +12,21 @@ from cfr_core.evaluation.splits import grouped_folds
 from cfr_core.formulas import parse_formulas
 from cfr_core.parallel import Runner
 from cfr_core.storage import dumps
-from screening import HydrideEnsemble, compare_models, curate, curated_hydrides, example_reports, run_campaign
+from screening import (
+    Backing,
+    HydrideEnsemble,
+    candidates,
+    compare_models,
+    curate,
+    curated_hydrides,
+    example_reports,
+    run_campaign,
+)
 from screening.model.calibration import TcCalibration
 from screening.model.filtering import ridge_criterion, uncorrelated
 from screening.model.members import member_predictions
-from screening.model.support import Support
 from screening.model.tuning import tune
-from screening.model.validation import UNSEEN_SYSTEM, predict_held_out
+from screening.model.validation import UNSEEN_SYSTEM, calibrated_scores, predict_held_out
 
 ROWS = curate(example_reports()).rows
 DATA = ROWS.formula, ROWS.pressure_gpa, ROWS.tc_k
@@ -41,6 +49,8 @@ def test_a_campaign_screens_every_pair_and_survives_saving(campaign):
     assert len(best) == 3916
     sample = best[::200]
     np.testing.assert_allclose(sample["mean"], campaign.ensemble.predict(sample.formula, 150), atol=0.01)
+    assert reopened.ensemble.data_name_ == "example"
+    assert reopened.formulas.winners.equals(campaign.formulas.winners)
     assert all(
         key[2] == 150 and reopened.triangle(*key) is saved for key, saved in reopened.triangles.items()
     )
@@ -70,7 +80,21 @@ def test_a_saved_ensemble_predicts_the_same(ensemble, tmp_path):
 
 def test_contributions_add_up_to_the_prediction(ensemble):
     base, values = ensemble.contributions("YH9", 200)
-    assert base + values.sum() == pytest.approx(ensemble.predict(parse_formulas(["YH9"]), 200)[0], abs=0.01)
+    assert base + values.sum() == pytest.approx(ensemble.estimate(["YH9"], 200).raw_mean[0], abs=0.01)
+
+
+def test_an_explanation_has_one_bar_per_property_and_holds_the_correction():
+    bundled, row = HydrideEnsemble.bundled(), pd.DataFrame({"formula": ["Na2MgH16"], "P (GPa)": [250]})
+    base, shares = bundled.explain(row)
+    assert base + shares.sum() == pytest.approx(bundled.answer(row).value[0], abs=0.01)
+    assert shares.filter(regex="(?i)ionization").index.tolist() == ["Ionization energy"]
+    assert shares["Correction for optimism"] < -20
+
+
+def test_a_table_calculated_at_fixed_pressures_does_not_put_superhydrides_at_0_gpa(ensemble):
+    assert ROWS.query("pressure_gpa == 0").hydrogen_ratio.max() > 3
+    assert ensemble.pressure_model is HydrideEnsemble.bundled().pressure_model
+    assert candidates(ensemble, 0, elements=["Li", "Mg", "Ca", "Y", "Pd"]).hydrogen_ratio.max() <= 2
 
 
 def test_held_out_targets_never_reach_filter_or_model(ensemble):
@@ -89,8 +113,16 @@ def test_the_bundled_ensemble_meets_its_targets_on_the_public_rows(shared_data):
     assert rmse["Random rows"] <= 32
     assert rmse[UNSEEN_SYSTEM] <= 52
     assert 0.85 <= bundled.validation_.coverage <= 0.95
+    masks = grouped_folds(parse_formulas(rows.formula).systems, 0, even=True)
+    _, top = calibrated_scores(rows.tc_k.to_numpy(), splits[UNSEEN_SYSTEM].mean, masks)
+    assert vars(top) == pytest.approx(vars(bundled.validation_.top))
+    assert abs(top.bias) < 10
+    assert 0.85 <= top.coverage <= 0.95
+    assert top.all_rmse <= rmse[UNSEEN_SYSTEM]
+    assert bundled.estimate(rows.formula, rows.pressure_gpa).supported.all()
+    assert bundled.pressure_model.error < bundled.pressure_model.baseline_error / 2
     # The stored cross-validation is what today's code gives; 2 K allows for another XGBoost release.
-    held = grouped_folds(parse_formulas(rows.formula).systems, 0, even=True)[0]
+    held = masks[0]
     features, tc = bundled.features(rows.formula, rows.pressure_gpa), rows.tc_k.to_numpy()
     again = predict_held_out(features, tc, held, 5, True, 0, 0).mean(axis=0)
     errors = [
@@ -151,28 +183,59 @@ def test_folds_keep_groups_whole(groups, seed):
 def test_intervals_and_probabilities_are_calibrated(level):
     random = np.random.default_rng(1)
     predicted = random.uniform(100, 300, 20_000)
-    tc = predicted + np.sqrt(predicted) * random.normal(size=20_000)
+    tc = predicted + (predicted + 5) ** 0.7 / 3 * random.normal(size=20_000)
     calibration = TcCalibration.from_held_out(tc[:5000], predicted[:5000])
     low, high = calibration.interval(predicted[5000:], level)
     assert np.mean((low <= tc[5000:]) & (tc[5000:] <= high)) == pytest.approx(level, abs=0.02)
     assert calibration.probability_above(np.array([225.0, 210]), 225) == pytest.approx([0.5, 0.15], abs=0.02)
 
 
-def test_support_flags():
-    support = Support.from_training(parse_formulas(["CaYH12", "LaH10", "YH3"]), np.array([200.0, 150, 20]))
+def test_only_optimism_is_corrected_and_the_order_is_kept():
+    predicted = np.arange(1, 1001) * 0.3
+    optimistic = TcCalibration.from_held_out(
+        np.minimum(predicted, 294.3) + np.maximum(predicted - 294.3, 0) / 2, predicted
+    )
+    assert optimistic.corrected(np.array([-3.0, 100, 394])) == pytest.approx([0, 100, 344.15])
+    assert optimistic.corrected(np.array([394.0]), is_fitted=True) == 394
+    assert TcCalibration.from_held_out(predicted * 1.2, predicted).corrected(np.array([394.0])) == 394
+    assert (np.diff(TcCalibration.from_held_out(predicted * 0, predicted).corrected(predicted * 2)) > 0).all()
+
+
+def test_support_takes_hydrogen_content_and_pressure_together():
     cases = {
-        ("YCa3H24", 160): "pair seen near this pressure",
-        ("YCa3H24", 140): "elements seen",
-        ("LaYH12", 200): "elements seen",
-        ("CaYH40", 200): "hydrogen ratio outside the data",
-        ("CaYH12", 300): "pressure outside the data",
-        ("CaTiH18", 200): "element unseen",
-        ("CaYLaH18", 200): "not a binary or ternary hydride",
-        ("CaY", 200): "not a binary or ternary hydride",
+        ("YCa3H24", 200): Backing.PAIR_SEEN,
+        ("Mg2IrH6", 0): Backing.PAIR_SEEN,
+        ("PdH", 0): Backing.PAIR_SEEN,
+        ("CaTiH18", 300): Backing.ELEMENTS_SEEN,
+        ("YH9", 50): Backing.PRESSURE_TOO_LOW,
+        ("LaH10", 0): Backing.TOO_RICH,
+        ("Li2MgH17", 0): Backing.TOO_RICH,
+        ("CaYH70", 200): Backing.RATIO_OUTSIDE,
+        ("CaYH12", 1000): Backing.PRESSURE_OUTSIDE,
+        ("CaNeH18", 200): Backing.ELEMENT_UNSEEN,
+        ("CaYLaH18", 200): Backing.OUT_OF_SCOPE,
+        ("NaCl", 0): Backing.OUT_OF_SCOPE,
     }
-    formulas, pressures = zip(*cases, strict=True)
-    asked = parse_formulas(formulas)
-    assert support.flags(asked.numbers, asked.fractions, np.array(pressures)).tolist() == list(cases.values())
+    rows, bundled = pd.DataFrame(list(cases), columns=["formula", "P (GPa)"]), HydrideEnsemble.bundled()
+    assert bundled.support(*zip(*cases, strict=True)).tolist() == list(cases.values())
+    answers = bundled.answer(rows)
+    assert answers.supported.tolist() == [True] * 4 + [False] * 8
+    assert answers.support[6] == "nothing this rich in hydrogen is reported below 50 GPa"
+
+
+def test_neighbours_are_labelled_and_lie_at_the_asked_pressure(shared_data):
+    rows = pd.DataFrame({"formula": ["YCaH12", "Li2MgH16", "LaH10"], "P (GPa)": [250, 250, 170]})
+    assert [words.partition(";")[0] for words in HydrideEnsemble.bundled().neighbours(rows)] == [
+        "CaYH₁₂: 229 K at 250 GPa, calculated",
+        "Li₂MgH₁₆: 473 K at 250 GPa, calculated",
+        "LaH₁₀: 250 K at 170 GPa, measured",
+    ]
+
+
+def test_the_bundled_ensemble_holds_its_check_and_none_of_the_public_rows():
+    bundled = HydrideEnsemble.bundled()
+    assert bundled.rows_ is None
+    assert bundled.check_tc_ == pytest.approx(bundled.estimate(["CaYH12"], 200).raw_mean[0], abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -201,7 +264,7 @@ def own():
 
 def test_an_own_ensemble_shows_its_own_neighbours_and_refuses_a_level_it_cannot_back(own):
     rows = pd.DataFrame({"formula": ["MgH10"], "P (kbar)": [3100]})
-    assert own.neighbours(rows)[0].startswith("MgH₁₀, GPa 310: 220 K")
+    assert own.neighbours(rows)[0].startswith("MgH₁₀: 220 K at 310 GPa, reported")
     assert own.answer(rows)["low"].notna().all()
     assert own.answer(rows, level=0.9999)["low"].isna().all()
     with pytest.raises(InputError, match=r"32 held-out rows are too few for a 99\.99%"):
@@ -213,6 +276,11 @@ def test_a_loaded_ensemble_checks_its_stored_prediction(own):
     reopened.check_tc_ += 76
     with pytest.raises(InputError, match="Upgrade XGBoost"):
         reopened.predict(["LaH10"], 200)
+
+
+def test_a_limit_below_the_training_pressures_is_explained(own):
+    with pytest.raises(InputError, match="between 100 and 310 GPa"):
+        candidates(own, 50)
 
 
 def test_an_ensemble_clones(own):

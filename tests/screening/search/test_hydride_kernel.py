@@ -7,6 +7,7 @@ import xgboost
 from scipy import stats
 
 from cfr_core.errors import InputError, StorageError
+from cfr_core.formulas import parse_formulas
 from cfr_core.formulas.symbols import ELEMENT_GROUPS
 from cfr_core.parallel import Runner
 from screening import HydrideEnsemble, Rules, bundled_campaign, screen, triangle
@@ -14,14 +15,14 @@ from screening.bundled import BUNDLED_CAMPAIGN
 from screening.model.features import FEATURE_NAMES, PRESSURE_COLUMN
 from screening.model.forest import flatten
 from screening.model.members import Design, Member
-from screening.search.grid import PERCENTS, element_pairs
+from screening.search.grid import PAPER_GRID, PERCENTS, WHOLE_NUMBERS, element_pairs
 from screening.search.kernel import TriangleKernel
 from screening.search.paper import beside_paper
 from screening.search.rules import CREDIBLE
 
 
-def grid_formulas(a, b):
-    return [f"{a}{i}{b}{j}H{k}" for i, j, k in PERCENTS]
+def grid_formulas(a, b, grid=PAPER_GRID):
+    return [f"{a}{i}{b}{j}H{k}" for i, j, k in grid.amounts]
 
 
 def by_xgboost(members, features):
@@ -46,10 +47,8 @@ def test_the_bundled_ensemble_agrees_with_xgboost_on_whole_triangles(a, b, press
     ensemble = HydrideEnsemble.bundled()
     expected = by_xgboost(ensemble.members, ensemble.features(grid_formulas(a, b), pressure))
     points = triangle(ensemble, b, a, pressure).points
-    assert points.formula.tolist()[100] == grid_formulas(a, b)[100].replace(f"{a}1{b}", a + b).replace(
-        f"{b}1H", f"{b}H"
-    )
-    np.testing.assert_allclose(points["mean"], expected.mean(axis=0), atol=0.01)
+    assert parse_formulas(points.formula).keys.tolist() == parse_formulas(grid_formulas(a, b)).keys.tolist()
+    np.testing.assert_allclose(points["raw_mean"], expected.mean(axis=0), atol=0.01)
     np.testing.assert_allclose(points["std"], expected.std(axis=0, ddof=1), atol=0.01)
     lower = expected.mean(axis=0) - stats.t.ppf(0.975, 29) * stats.sem(expected)
     np.testing.assert_allclose(points["lower_ci"], lower, atol=0.01)
@@ -58,9 +57,12 @@ def test_the_bundled_ensemble_agrees_with_xgboost_on_whole_triangles(a, b, press
 @pytest.mark.parametrize("seed", range(6))
 def test_random_forests_agree_with_xgboost_also_on_their_thresholds(seed):
     """Trained on grid points, so the thresholds are feature values and pressures of the grid itself."""
+    grid = WHOLE_NUMBERS if seed >= 4 else PAPER_GRID
     random, pressures = np.random.default_rng(seed), np.array([0.0, 99.9, 100.0, 250.0])
     (a, b), numbers = [(("Li", "La"), (3, 57)), (("S", "Se"), (16, 34))][seed % 2]
-    features = np.repeat(HydrideEnsemble().features(grid_formulas(a, b), 0)[None], len(pressures), axis=0)
+    features = np.repeat(
+        HydrideEnsemble().features(grid_formulas(a, b, grid), 0)[None], len(pressures), axis=0
+    )
     features[:, :, PRESSURE_COLUMN] = pressures[:, None]
     features = features.reshape(-1, len(FEATURE_NAMES))
     others = HydrideEnsemble().features(["YH6", "CaH6", "H3S", "Li2MgH16"] * 10, 100)
@@ -83,7 +85,7 @@ def test_random_forests_agree_with_xgboost_also_on_their_thresholds(seed):
         )
     forest = flatten(members)
     assert (features[:, forest.split_columns] == forest.split_thresholds).any()
-    mean, std = TriangleKernel(forest, pressures).predict(*numbers)
+    mean, std = TriangleKernel(forest, pressures, grid).predict(*numbers)
     expected = by_xgboost(members, features)
     np.testing.assert_allclose(mean.ravel(), expected.mean(axis=0), atol=0.01)
     np.testing.assert_allclose(std.ravel(), expected.std(axis=0, ddof=1), atol=0.01)
@@ -117,7 +119,7 @@ def test_saved_and_live_screens_find_each_triangles_maximum(rules):
             & (((100 - PERCENTS[:, 2]) / np.gcd.reduce(PERCENTS, axis=1) <= 5) | (not rules.small_integers))
         ]
         assert row.lower_ci == admitted.lower_ci.max()
-        assert row.formula == whole.points.formula[whole.best(rules)]
+        assert row.formula == whole.best(rules).formula
 
 
 def test_many_pressures_and_any_workers_give_the_same_numbers():

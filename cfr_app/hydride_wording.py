@@ -1,0 +1,43 @@
+"""Sentences about a hydride search, for the page, the command and their downloads."""
+
+from collections.abc import Iterable
+
+from screening.model.ensemble import HydrideEnsemble
+from screening.model.pressure import MARGIN_GPA
+from screening.model.validation import UNSEEN_SYSTEM
+from screening.search.formulas import HOST_ATOM_COST
+from screening.search.grid import MAX_HOST_ATOMS, MAX_HYDROGEN_ATOMS
+from screening.search.rules import Rules
+
+
+def error_sentence(ensemble: HydrideEnsemble) -> str:
+    validation = ensemble.validation_
+    overall = validation.scores.set_index("split")["rmse"][UNSEEN_SYSTEM]
+    if (top := validation.top) is None:
+        return (
+            f"In an unseen system Tc is off by about {overall:.0f} K, and by more at the top of a list. "
+            "Train this ensemble again to correct its highest predictions."
+        )
+    return (
+        f"In an unseen system, a prediction above {top.lowest:.0f} K is off by about {top.rmse:.0f} K "
+        f"({overall:.0f} K over all temperatures), so neighbouring ranks are ties."
+    )
+
+
+def pressure_sentence(ensemble: HydrideEnsemble) -> str:
+    model = ensemble.pressure_model
+    source = "the training rows" if model is ensemble.pressure_model_ else "the public hydride tables"
+    return (
+        f"The lowest pressure is learned from {source}, and is off by {model.error:.0f} GPa on average "
+        f"(a constant guess: {model.baseline_error:.0f} GPa)."
+    )
+
+
+def search_methods(ensemble: HydrideEnsemble, pressures: Iterable[float], rules: Rules) -> str:
+    return (
+        f"Formulas AaBbHn with a + b ≤ {MAX_HOST_ATOMS} and n ≤ {MAX_HYDROGEN_ATOMS} were searched at "
+        f"{', '.join(f'{pressure:g}' for pressure in pressures)} GPa, and chosen by Tc less "
+        f"{HOST_ATOM_COST:.0%} for each host atom beyond two. None is offered more than {MARGIN_GPA:g} GPa "
+        "below the lowest pressure at which such a compound would be reported, or where nothing as rich in "
+        f"hydrogen is. {pressure_sentence(ensemble)} Filters: {rules.in_words()}."
+    )

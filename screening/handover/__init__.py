@@ -1,0 +1,1 @@
+"""What a shortlist hands to a DFT structure search."""
