@@ -1,19 +1,13 @@
 """Speed and accuracy of hydride screening.
 
-python benchmarks/screening.py              the kernel beside XGBoost, then the whole screen
-python benchmarks/screening.py --formulas   the whole-number search at five pressures, and a new limit
-python benchmarks/screening.py --training   from the public tables to a finished screen, quick preset
-python benchmarks/screening.py --accuracy   refits without each fifth of the systems (a few minutes)
+python benchmarks/hydrides.py              the kernel beside XGBoost, then the whole screen
+python benchmarks/hydrides.py --formulas   the whole-number search at five pressures, and a new limit
+python benchmarks/hydrides.py --training   from the public tables to a finished screen, quick preset
+python benchmarks/hydrides.py --accuracy   refits without each fifth of the systems (a few minutes)
 """
 
-# ruff: noqa: E402
-import sys
-from pathlib import Path
-
-# Run as a script, this file would stand in for the package of the same name.
-sys.path[0] = str(Path(__file__).parents[1])
-
 import argparse
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
