@@ -1,151 +1,138 @@
-"""Each feature through each interface: ``python benchmarks/interfaces.py [library|commands|pages]``.
+"""Every feature through the library, the commands and the pages, by table size, as Markdown tables.
 
-Sizes are a tenth of the bundled data, all of it, and ten times as many distinct compounds. Pages need
-Chromium. A page's time runs from the action until its figure has been drawn.
+    python benchmarks/interfaces.py [library] [commands] [pages] [start] [--only TEXT] [--rows N ...]
+
+Times are seconds. Growth is the factor for ten times the rows, between the last two sizes. Pages need
+Chromium, and a time limit needs Unix.
 """
 
+import argparse
 import os
 import shutil
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from measuring import best_seconds, seconds
+from measuring import Plan, seconds
+from sample_tables import table_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from driving import Dashboard, Server, run_command
+from driving import ROOT, run_command
+from page_timings import pages, start
 
-from cfr_app.answer_table import answer_table
-from cfr_app.ui.page import PAGES
-from cfr_core import HybridCFR, SplineCFR, load_model
-from cfr_core.datasets import PUBLIC_DATA, build_dataset, suggest_recipe
-from cfr_core.prediction.query import read_query
-from cfr_core.studies.holdout import fit_holdout
-from cfr_core.tables import open_table
+import cfr_core
+import screening
+from cfr_app.report.content import Report
+from cfr_app.report.deck import to_deck
+from cfr_app.report.web_page import to_html
+from cfr_app.warm_up import warm_up
+from cfr_core.datasets import Dataset, load_dataset
+from cfr_core.datasets.literature import measured_summary
+from cfr_core.qeg.importance.ranking import RankingSettings, rank_features
+from cfr_core.qeg.maps import MapSettings, build_map, mix_axes, suggest_axes
+from cfr_core.storage import dumps, load, loads
+from cfr_core.studies.settings import StudySettings
+from cfr_core.studies.study import run_study
+from cfr_core.tables import to_csv
 
-SIZES = (625, 6_252, 62_520)
-_FIGURE = "document.querySelector('.js-plotly-plot .main-svg')"
-_DRAWN = f"{_FIGURE} && document.querySelector('[data-test-script-state=notRunning]')"
-
-
-def table_of(rows: int, folder: Path) -> Path:
-    """Beyond the bundled compounds, copies with a trace of fluorine, so that no two are alike."""
-    table = pd.read_csv(PUBLIC_DATA["bundled"].path).sample(frac=1, random_state=0)
-    copies = [
-        table.assign(formula=table["formula"] + (f"F0.0{i:02d}" if i else ""))
-        for i in range(rows // len(table) + 1)
-    ]
-    pd.concat(copies).head(rows).to_csv(path := folder / f"{rows}.csv", index=False)
-    return path
+WORKSPACE = ROOT / "tests/fixtures/format-1.tcx"
+THRESHOLD = 40
+CANDIDATES = [f"La{2 - x / 500:g}Sr{x / 500:g}CuO4" for x in range(1, 201)]
 
 
-def report(label: str, *times: float) -> None:
-    print(f"{label}: {' / '.join(f'{taken:.2f}' for taken in times)} s", flush=True)
+def _fit(model: Any, data: Dataset) -> Any:
+    return model.fit(data.features, data.target)
 
 
-def library(folder: Path) -> None:
-    def load(path: Path) -> Any:
-        table = open_table(path)
-        return build_dataset(table, suggest_recipe(table))
-
-    def predict(path: Path) -> None:
-        model = load_model("superconductors")
-        query = read_query(open_table(path), True, {})
-        answer_table(model, query, model.answer(query, 0.9, 77), 0.9, 77)
-
-    paths = [table_of(rows, folder) for rows in SIZES]
-    report("Read, clean, featurise", *(best_seconds(partial(load, path), 2) for path in paths))
-    for model in (SplineCFR(), HybridCFR()):
-        report(f"Fit {model}", *(best_seconds(partial(fit_holdout, load(path), model), 2) for path in paths))
-    report("Predict", *(best_seconds(partial(predict, path), 2) for path in paths))
-    report(
-        "Predict 1 / 100,000", *(seconds(partial(predict, table_of(rows, folder))) for rows in (1, 100_000))
-    )
-
-
-def commands(folder: Path) -> None:
-    report("--help", best_seconds(partial(run_command, "--help")))
-    paths, output = [table_of(rows, folder) for rows in SIZES], ("--output", folder / "out.csv")
-    for command in (("fit",), ("predict", *output), ("qeg",), ("compare", "--model", "hybrid", "--runs", 2)):
-        report(command[0], *(seconds(partial(run_command, *command, path)) for path in paths))
-    report("compare, quick preset", seconds(partial(run_command, "compare", "bundled")))
-    workspace = Path(__file__).parents[1] / "tests/fixtures/format-1.tcx"
-    report(
-        "report, HTML / deck",
-        *(seconds(partial(run_command, "report", workspace, folder / name)) for name in ("r.html", "r.pptx")),
-    )
+ON_A_DATA_SET: dict[str, Callable[[Dataset], Any]] = {
+    "Magpie features": lambda data: cfr_core.featurize(data.formulas, "magpie"),
+    "Literature look-up": lambda data: measured_summary(data.formulas),
+    "Predict, ready model": lambda data: cfr_core.load_model("superconductors").answer(data.formulas),
+    "Fit Spln-CFR": lambda data: _fit(cfr_core.SplineCFR(), data),
+    "Fit Spln-CFR, cross-validated": lambda data: _fit(cfr_core.SplineCFRCV(), data),
+    "Fit a compact equation": lambda data: _fit(cfr_core.CompactCFR(), data),
+    "Fit the hybrid": lambda data: _fit(cfr_core.HybridCFR(), data),
+    "Fit the blend": lambda data: cfr_core.BlendRegressor().fit(data.inputs, data.target),
+    "Study of two models, one run": lambda data: run_study(
+        data, StudySettings(("spline-cfr", "linear"), runs=1)
+    ),
+    "Probability map": lambda data: build_map(data, suggest_axes(data, THRESHOLD), MapSettings(THRESHOLD)),
+    "Mixed features": lambda data: mix_axes(data, [THRESHOLD]),
+    "SHAP ranking": lambda data: rank_features(data, RankingSettings()),
+    "Suggest 5 of 200": lambda data: cfr_core.suggest(data.inputs, data.target, CANDIDATES),
+    "Save and reopen": lambda data: loads(dumps(data, "item"), "item"),
+    "Export as CSV": lambda data: to_csv(data.to_frame()),
+}
 
 
-def pages(folder: Path) -> None:
-    from playwright.sync_api import sync_playwright
+def library(plan: Plan, folder: Path) -> Iterator[str]:
+    warm_up()
+    paths = {rows: table_of(rows, folder) for rows in plan.sizes}
+    dataset = cache(lambda rows: load_dataset(paths[rows]))
+    yield plan.header("Library")
+    yield from plan.by_size("Read, clean and featurise", lambda rows: partial(load_dataset, paths[rows]))
+    for label, work in ON_A_DATA_SET.items():
+        yield from plan.by_size(label, lambda rows, work=work: partial(work, dataset(rows)))
+    report, ensemble = Report.from_stored(load(WORKSPACE, "workspace")["report"]), screening.HydrideEnsemble
+    yield "\n| Library, one size | Seconds |\n|---|---|"
+    for label, once in {
+        "Predict one formula": lambda: cfr_core.load_model("superconductors").answer(["MgB2"]),
+        "Reports of one system": lambda: cfr_core.measured(system="La-Sr-Cu-O"),
+        "Hydride triangle": lambda: screening.triangle(ensemble.bundled(), "Ca", "Y", 200),
+        "Hydride shortlist": lambda: screening.candidates(ensemble.bundled()),
+        "Report as HTML": lambda: to_html(report),
+        "Report as a deck": lambda: to_deck(report),
+    }.items():
+        yield from plan.once(label, once)
 
-    def until(action: Callable[[], Any], condition: str) -> float:
-        taken = seconds(lambda: (action(), visitor.page.wait_for_function(condition)))
-        visitor.settle()
-        return taken
 
-    def visit(title: str) -> float:
-        link = visitor.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True)
-        heading = "Tc Explorer" if title == "Home" else title
-        return until(link.click, f"document.querySelector('h1')?.innerText.trim() == '{heading}' && {_DRAWN}")
+def commands(plan: Plan, folder: Path) -> Iterator[str]:
+    def run(*arguments: Any) -> None:
+        # Finished pieces would be reused.
+        shutil.rmtree(folder / "visitors", ignore_errors=True)
+        run_command(*arguments, cwd=folder)
 
-    def redraw(action: Callable[[], Any]) -> float:
-        shown = "JSON.stringify(document.querySelector('.js-plotly-plot')?.data)"
-        visitor.page.evaluate(f"window.before = {shown}")
-        return until(action, f"{_FIGURE} && {shown} != window.before")
+    paths = {rows: table_of(rows, folder) for rows in plan.sizes}
+    yield plan.header("Command")
+    for line in (
+        "fit --no-contest",
+        "predict --output out.csv",
+        "qeg",
+        "compare --model spline-cfr --runs 1",
+        "suggest --template La2-xSrxCuO4 --range x=0:0.4",
+    ):
+        yield from plan.by_size(f"`{line}`", lambda rows, line=line: partial(run, *line.split(), paths[rows]))
+    shutil.copy(WORKSPACE, folder / "work.tcx")
+    yield "\n| Command, one size | Seconds |\n|---|---|"
+    for line in ("--help", "predict MgB2", "screen", "report work.tcx r.html", "report work.tcx r.pptx"):
+        yield from plan.once(f"`{line}`", partial(run, *line.split()))
 
-    def slide(position: int) -> float:
-        track = visitor.page.get_by_test_id("stSlider").nth(position).bounding_box()
-        return redraw(
-            partial(
-                visitor.page.mouse.click,
-                track["x"] + 0.22 * track["width"],
-                track["y"] + 0.72 * track["height"],
-            )
-        )
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        started = time.perf_counter()
-        with Server() as server, Dashboard(browser, server.url) as visitor:
-            visitor.page.goto(server.url)
-            visitor.page.wait_for_function(_FIGURE)
-            report("From the command to the first figure", time.perf_counter() - started)
-            time.sleep(5)  # reading the first page
-            titles = [title for title, _ in PAGES.values()][1:]
-            for title, first, again in zip(
-                titles, list(map(visit, titles)), list(map(visit, titles)), strict=True
-            ):
-                report(f"{title}, first / later visit", first, again)
-            visit("Predict")
-            visitor.page.locator("textarea").fill("La1.85Sr0.15CuO4")
-            report("A typed formula", redraw(partial(visitor.page.keyboard.press, "Control+Enter")))
-            visit("Fit")
-            report("Depth / smoothing slider", slide(0), slide(2))
-            visitor.click("Gamma demo")
-            report("Demo depth / smoothing slider", slide(0), slide(2))
-            visitor.click("ChosenCampaign data")
-            for rows in SIZES:
-                visit("Data")
-                path = table_of(rows, folder).rename(folder / "mine.csv")
-                upload = partial(visitor.page.locator("input[type=file]").set_input_files, path)
-                report(
-                    f"{rows:,} rows: upload / Fit / Probability maps",
-                    redraw(upload),
-                    visit("Fit"),
-                    visit("Probability maps"),
-                )
+def main() -> None:
+    parts = {part.__name__: part for part in (start, library, commands, pages)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--only", default="", help="time only the rows whose label holds this text")
+    parser.add_argument("--rows", type=int, nargs="+", default=[40, 6_000, 150_000], help="the table sizes")
+    parser.add_argument("--limit", type=float, default=12, help="seconds after which a cell is given up")
+    chosen = parser.parse_args()
+    if unknown := set(chosen.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()}")
+    plan = Plan(chosen.rows, chosen.only, chosen.limit)
+
+    def show(part: Callable[[Plan, Path], Iterator[str]]) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["TC_EXPLORER_HOME"] = scratch
+            for line in part(plan, Path(scratch)):
+                print(line, flush=True)
+
+    for name in chosen.parts or parts:
+        print(f"\n({name} took {seconds(partial(show, parts[name])):.0f} s)")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["TC_EXPLORER_HOME"] = scratch
-        for part in (library, commands, pages):
-            if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-                part(Path(scratch))
+    main()
