@@ -19,7 +19,6 @@ from screening.model.physical import physical_features
 # so a search crowds into this margin.
 MARGIN_GPA = 15.0
 _TREES = 40
-_MIN_SPLIT = 2  # a reported compound gets its own lowest pressure back
 _USEFUL_ERROR_SHARE = 0.8
 
 
@@ -30,6 +29,11 @@ def hydrogen_ratios(fractions: np.ndarray) -> np.ndarray:
 
 def _inputs(numbers: np.ndarray, fractions: np.ndarray) -> np.ndarray:
     return np.array(physical_features(numbers.T, fractions.T), np.float32).T
+
+
+def _grow(inputs: np.ndarray, lowest: np.ndarray, random: np.random.Generator) -> Trees:
+    """Each row counts twice, so that it gets its own leaf and a reported compound its own pressure back."""
+    return TreeGrower(inputs.repeat(2, axis=0), random).forest(lowest.repeat(2), _TREES)
 
 
 def _estimate(trees: Trees, inputs: np.ndarray) -> np.ndarray:
@@ -60,14 +64,14 @@ class PressureModel:
         inputs, random = _inputs(compounds.numbers, compounds.fractions), np.random.default_rng(seed)
         held_out, median = np.empty((2, len(rows)))
         for held in grouped_folds(compounds.systems, seed, even=True):
-            trees = TreeGrower(inputs[~held], random).forest(lowest[~held], _TREES, _MIN_SPLIT)
+            trees = _grow(inputs[~held], lowest[~held], random)
             held_out[held] = _estimate(trees, inputs[held])
             median[held] = np.median(lowest[~held])
         by_ratio = pd.Series(lowest).groupby(hydrogen_ratios(compounds.fractions)).min()
         edge = by_ratio[::-1].cummin().drop_duplicates()[::-1]
         misses = pd.Series(np.abs(held_out - lowest))
         return cls(
-            TreeGrower(inputs, random).forest(lowest, _TREES, _MIN_SPLIT),
+            _grow(inputs, lowest, random),
             edge.index.to_numpy(),
             edge.to_numpy(),
             float(misses.mean()),
