@@ -47,6 +47,6 @@ def show_understood(table: Table, columns: Columns, place: Any = st) -> list[str
     """Draw the line in ``place``, and the warnings below. Returns the warnings."""
     line, warnings = remembered(lambda: understood(table, columns), "understood", table.key, dict(columns))
     place.caption(f":material/table_view: {literal(line)}")
-    for warning in warnings:
-        st.warning(literal(warning), icon=":material/warning:")
+    if warnings:
+        st.warning("  \n".join(map(literal, warnings)), icon=":material/warning:")
     return warnings

@@ -33,7 +33,7 @@ class SystemMatch(StrEnum):
 class Recipe:
     """``nominal`` reads ``O7-δ`` as ``O7``. A row must hold one of ``with_elements``, if any are given.
 
-    A Tc of ``no`` means below ``lowest_tested``, in K: by default the table's usual limit, or else 1.8.
+    A Tc of ``no`` means below ``lowest_tested``, in K: by default 1.8, or the table's usual limit if higher.
     ``system`` (such as ``"La-Sr-Cu-O"``), ``families`` and the years are further filters. ``literature``,
     from ``literature_rows``, adds published compounds to learn from.
     """
@@ -94,10 +94,10 @@ def literature_rows(**filters: Any) -> Recipe:
 
 
 def usual_lowest_tested(table: Table, target: str) -> float:
-    """The commonest limit among cells such as ``<1.8``, in K."""
+    """The commonest limit among cells such as ``<4.2``, in K, but at least CRYOSTAT_BASE."""
     limits = table.numbers(target).in_base_unit().limits
     distinct, counts = np.unique(limits[limits > 0], return_counts=True)
-    return float(distinct[counts.argmax()]) if len(distinct) else CRYOSTAT_BASE
+    return float(distinct[counts == counts.max(initial=0)].max(initial=CRYOSTAT_BASE))
 
 
 def suggest_recipe(table: Table, **choices: Any) -> Recipe:

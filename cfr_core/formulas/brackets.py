@@ -42,8 +42,8 @@ def read_bracketed(formula: str) -> Amounts | None:
     formula = _CAGE.sub("", _UNCERTAINTY.sub(r"\1", formula))
     formula = _LISTED_SHARES.sub(lambda listed: listed[0].replace(",", ""), formula)
     total: Amounts = {}
-    for position, adduct in enumerate(formula.split("*")):
-        multiple = _LEADING_AMOUNT.match(adduct) if position else None
+    for adduct in formula.split("*"):
+        multiple = _LEADING_AMOUNT.match(adduct) if "*" in formula else None
         amounts = _read_adduct(adduct[multiple.end() if multiple else 0 :].strip())
         if not amounts:
             return None
@@ -112,8 +112,8 @@ def _is_site(part: _Part, parts: list[_Part]) -> bool:
     """Whether a bare bracket may list the elements that share a site, as in Ba(FeCo)2As2."""
     if len(part.amounts) == 1:
         return True
-    # Databases factor out the last two elements of any compound: Ba(TlHg)2 is BaTl2Hg2.
-    is_factored = part is parts[-1] and len(part.amounts) == 2 and (part.multiple or 0) in range(2, 100)
+    # Databases factor out the last two elements of any compound: Ba(TlHg)2 is BaTl2Hg2. Mg32(AlZn)49 is not.
+    is_factored = part is parts[-1] and len(part.amounts) == 2 and (part.multiple or 0) in range(2, 13)
     if is_factored and not any(other.is_bracket for other in parts[:-1]):
         return False
     return any(part.amounts.keys() <= alike for alike in _ALIKE)

@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from cfr_core.errors import FormulaError
-from cfr_core.formulas.parser import Formula, is_composition, nominal_formula, parse_formula
+from cfr_core.formulas.parser import Formula, formula_text, is_composition, nominal_formula, parse_formula
 from cfr_core.formulas.symbols import ATOMIC_NUMBERS, SYMBOLS
 
 _BATCH_ROWS = 2048
+_SYMBOLS = np.array(SYMBOLS, object)
+_DASHED = np.array([symbol and f"-{symbol}" for symbol in SYMBOLS], object)
 
 
 @dataclass(frozen=True)
@@ -61,18 +63,17 @@ class Compositions:
     @cached_property
     def keys(self) -> np.ndarray:
         """Texts that are equal exactly for copies of one compound (``MgB2``, ``B4Mg2``)."""
-        rows = zip(self.numbers.tolist(), self.fractions.tolist(), self.deuterium.tolist(), strict=True)
-        keys = [
-            "".join([f"{SYMBOLS[z]}{share:.9g}" for z, share in zip(numbers, shares, strict=True) if z])
-            + (f"D{deuterium:.9g}" if deuterium else "")
-            for numbers, shares, deuterium in rows
-        ]
-        return np.array(keys, dtype=object)
+        shares, place = np.unique(self.fractions, return_inverse=True)
+        written = np.array([f"{share:.9g}" if share else "" for share in shares.tolist()], object)
+        keys = _joined(_SYMBOLS[self.numbers] + written[place.reshape(self.numbers.shape)])
+        for row in np.flatnonzero(self.deuterium):
+            keys[row] += f"D{self.deuterium[row]:.9g}"
+        return keys
 
     @cached_property
     def systems(self) -> np.ndarray:
         """The chemical system of each row, such as ``B-Mg``."""
-        return np.array(["-".join([SYMBOLS[z] for z in row if z]) for row in self.numbers.tolist()], object)
+        return _joined(np.hstack([_SYMBOLS[self.numbers[:, :1]], _DASHED[self.numbers[:, 1:]]]))
 
     def contains(self, symbols: Iterable[str]) -> np.ndarray:
         """Whether each row holds any of the elements."""
@@ -94,17 +95,28 @@ class Compositions:
                 yield rows, self.numbers[rows, :size].T.copy(), self.fractions[rows, :size].T.copy()
 
 
+def _joined(parts: np.ndarray) -> np.ndarray:
+    return np.array(list(map("".join, parts.tolist())), object)
+
+
 def parse_each(texts: Iterable[Formula], *, nominal: bool = False) -> tuple[Compositions, dict[int, str]]:
     """Compositions of the readable texts, in order, and the reason for each other position.
 
     ``nominal`` reads ``O7-δ`` as ``O7``.
     """
     parsed, refused = [], {}
+    seen: dict[str, dict[str, float] | str] = {}  # tables repeat their formulas
     for position, text in enumerate(texts):
-        try:
-            parsed.append(parse_formula(nominal_formula(text) if nominal else text))
-        except FormulaError as error:
-            refused[position] = str(error)
+        text = text if isinstance(text, str) else formula_text(text)
+        if (outcome := seen.get(text)) is None:
+            try:
+                outcome = seen[text] = parse_formula(nominal_formula(text) if nominal else text)
+            except FormulaError as error:
+                outcome = seen[text] = str(error)
+        if isinstance(outcome, str):
+            refused[position] = outcome
+        else:
+            parsed.append(outcome)
     return Compositions.from_amounts(parsed), refused
 
 

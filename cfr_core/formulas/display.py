@@ -8,7 +8,7 @@ from cfr_core.formulas.labels import split_label
 from cfr_core.formulas.notation import without_markup
 
 _AMOUNT = re.compile(
-    r"(?<=[A-Za-z)\]}])(?P<number>\d+/\d+|\d+(?:[.,]\d+)?(?P<power>[eE]-\d+)?)"
+    r"(?<=[A-Za-z)\]}])(?P<number>\d+/\d+|\.\d+|\d+(?:[.,]\d+)?(?P<power>[eE]-\d+)?)"
     r"(?P<rest>\(\d\d?\)|[-+−][xδ](?![a-z])|(?=[-+−±₊₋]))?"
 )
 _SUBSCRIPTS = str.maketrans("0123456789+-−x(),", "₀₁₂₃₄₅₆₇₈₉₊₋₋ₓ₍₎.")

@@ -85,7 +85,8 @@ def formula_text(formula: Formula) -> str:
 
 def phase_label(text: str) -> str:
     """``2H`` for ``2H-NbSe2``; empty for most formulas."""
-    return "" if _FLAT.fullmatch(text) else split_label(normalise(text))[1]
+    is_plain = text.isascii() and text.replace(".", "").isalnum()
+    return "" if is_plain else split_label(normalise(text))[1]
 
 
 def nominal_formula(text: str) -> str:

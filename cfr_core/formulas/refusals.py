@@ -40,6 +40,7 @@ _SUSPECT = re.compile(r"[^.0-9][1-9]?0[0-9]|[OSFlrI][1-9]?[0-9]?(?<![A-Za-z]0)\.
 _REMARK = re.compile(
     r"\t|[(\s](?:II|III|IV|VI{1,3})(?:\)|$)|^[A-Za-z()]+\)[12][0-9]{3}$|\s[(\[][^()]*[)\]]$"
     r"|.[(\[](?:[BC][1-5]?[0-9]|(?![OSN][HD]\)|[CN][NO]\)|S?[CN][CN][SO]?\)|COOH)[A-Z]{2,})[)\]]$"
+    r"|^[^()]+\((?:NaCl|CsCl|NiAs|CaF2|AlB2|Mg(?:Cu|Zn|Ni)2|AuCu3|Cu3Au|Cr3Si|CaCu5|ThCr2Si2|[A-Z][a-z]{2,})\)$"
     r"|(?:^|[(\s])(?![xyzd](?![a-z]))[a-z]{3}"
 )
 _COMPOUND = r"(?:[A-Z][a-z]?[0-9.]*){2,}"
@@ -121,8 +122,7 @@ def explain_failure(formula: str) -> str:
             cause = f"The amount {stranger[-1]} is unknown. Replace it with a number."
         else:
             cause = f"{stranger} is not one of the elements from H to Lr."
-        suggestion = _recase(formula)
-        if suggestion and (formula.islower() or cause.endswith("Lr.")):
+        if (formula.islower() or cause.endswith("Lr.")) and (suggestion := _recase(formula)):
             return f"Letter case matters in element symbols. Did you mean {suggestion}?"
         return cause
     if sum(map(formula.count, "([{")) != sum(map(formula.count, ")]}")):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from cfr_core.tables.units import UNITS, split_unit, standard_spelling
 
 _TC = re.compile(
-    r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma|pr|me|ad|0$)|crit.*temp|temp.*crit"
+    r"(?:^| )t ?c(?: |$)|^tc(?:on|ze|mi|ex|ca|ma|pr|me|ad|el|0$)|crit.*temp|temp.*crit"
     r"|(?:^| )t ?(?:onset|zero|mid\w*|sc)\b"
     r"|(?<!glass )transition t|onset t(?:emp\w*)?$|sprungtemp|критич|临界温度"
 )

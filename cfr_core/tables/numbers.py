@@ -100,6 +100,8 @@ def spread_sample(column: pd.Series, size: int = _SAMPLE) -> list[str]:
 def is_numeric(column: pd.Series) -> bool:
     if column.dtype == float:
         return True
+    if column.iloc[:: max(1, len(column) // _SAMPLE)].str.fullmatch(r"-?[0-9]+(?:[.,][0-9]+)?").mean() > 0.5:
+        return True
     cells = [cell for cell in spread_sample(column) if _tidy(cell).lower() not in BLANKS]
     return 2 * sum(map(looks_numeric, cells)) >= len(cells) > 0
 
@@ -108,6 +110,8 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The marks that some cell unmistakably uses for decimals."""
     marks = set()
     for cell in cells:
+        if "." in marks and "," not in cell and cell.count(".") < 2:
+            continue  # it can only say the same
         if (found := _CELL.fullmatch(_tidy(cell[:60]))) and not _EITHER_WAY.fullmatch(found["digits"]):
             fitting = [mark for mark, style in _STYLES.items() if style.fullmatch(found["digits"])]
             if len(fitting) == 1:

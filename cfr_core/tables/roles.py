@@ -16,8 +16,9 @@ from cfr_core.tables.numbers import spread_sample
 from cfr_core.tables.table import Table
 
 _ID_NAME = re.compile(
-    r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|ref(?:erence)?s?|icsd|cod"
-    r"|(?:sample|batch|run|specimen|entry|serial|ref|lot|exp\w*) ?(?:n[or]|num|number|code)?)$"
+    r"^(?:|no|nr|num|number|row|line|index.*|idx|unnamed.*|entry|ref(?:erence)?s?"
+    r"|(?:sample|batch|run|specimen|entry|serial|ref|lot|record|icsd|cod|cas|exp\w*)"
+    r" ?(?:n[or]|num|number|code)?)$"
 )
 _ID_ENDING = re.compile(r"(?:^|[\W_])[iI][dD]$|[a-z]I[dD]$|^(?i:sample|batch|run|entry|material|mp)(?i:id)$")
 _DATE_NAME = re.compile(r"\b(?:year|yr|date|month|time ?stamp|jahr|published)\b")
@@ -62,7 +63,7 @@ def guess_roles(table: Table, target: str | None = None, formula: str | Ellipsis
     """Guess every role, or the others around a chosen ``target`` or ``formula`` (None for no formulas)."""
     formula = _guess_formula(table) if formula is ... else formula
     kinds = {name: _kind(table, name) for name in table.numeric_columns}
-    target = target or _guess_target(kinds)
+    target = target or _guess_target(table, kinds)
     others = [name for name in kinds if name != target]
     pressure = next((name for name in others if kinds[name] == Kind.PRESSURE), None)
     if formula:
@@ -147,7 +148,7 @@ def _kind(table: Table, name: str) -> Kind:
     return Kind.FLAG if np.all((known == 0) | (known == 1)) else Kind.QUANTITY
 
 
-def _guess_target(kinds: dict[str, Kind]) -> str | None:
+def _guess_target(table: Table, kinds: dict[str, Kind]) -> str | None:
     def rank(entry: tuple[int, str]) -> tuple[int, ...]:
         position, name = entry
         said = all_words(name)
@@ -157,6 +158,7 @@ def _guess_target(kinds: dict[str, Kind]) -> str | None:
             bool(_MEASURED_NAME.search(said)),
             not names.names_derived(name),
             words(name) in ("tc", "t c", "critical temp", "critical temperature"),
+            not said.startswith("column ") or _filled_share(table, name) > 0.75,
             # Of several Tc columns the first is the main one; other tables end in their result.
             -position if kinds[name] >= Kind.TARGET else position,
         )

@@ -54,6 +54,7 @@ def written(compound):
         ("Ba(FeAs)2", {"Ba": 1, "Fe": 2, "As": 2}),
         ("Ba(TlHg)2", {"Ba": 1, "Tl": 2, "Hg": 2}),
         ("Ca5(PO4)3(OH)", {"Ca": 5, "P": 3, "O": 13, "H": 1}),
+        ("3Al2O3·2SiO2", {"Al": 6, "O": 13, "Si": 2}),
         ("K3(C60)", {"K": 3, "C": 60}),
         ("Ni512Zr204", {"Ni": 512, "Zr": 204}),
         ("Nb95Zr05", {"Nb": 95, "Zr": 5}),
@@ -100,13 +101,21 @@ def test_reads(text, expected):
             (text, "remark")
             for text in (
                 *("Fe(III)2O3", "Bi(Pb)2223", "NbN\t16", "MgB2 (10% C)", "MgB2(SPS)", "PbTe(Tl)", "Mg(B2)"),
-                *("LaH10(foo)", "NbN wire"),
+                *("LaH10(foo)", "NbN wire", "CeRu2(MgCu2)"),
             )
         ],
         *[
             (text, "Ambiguous")
             for text in (
-                *("Ba(FeCo)2As2", "(NbTi)N", "Fe(SeTe)", "Nb3(AlGe)", "(TaNb)0.5Hf0.3", "Fe78(SiB)22"),
+                *(
+                    "Ba(FeCo)2As2",
+                    "(NbTi)N",
+                    "Fe(SeTe)",
+                    "Nb3(AlGe)",
+                    "(TaNb)0.5Hf0.3",
+                    "Fe78(SiB)22",
+                    "Mg32(AlZn)49",
+                ),
                 *("Al2O3.2SiO2", "CaO.6Al2O3", "AlF3.3NaF"),
             )
         ],

@@ -118,6 +118,11 @@ def test_impossible_values_are_pointed_out():
     assert dataset(text).left_out["line"].tolist() == [3]
 
 
+@pytest.mark.parametrize(("limit", "meant"), [("<4.2", 4.2), ("<0.5 mK", 1.8), ("9", 1.8)])
+def test_no_claims_no_lower_limit_than_was_likely_tested(limit, meant):
+    assert dataset(f"formula,Tc\nCu,not SC\nPb,7\nBi,{limit}\n").bounds.limits[0] == meant
+
+
 def test_unit_columns():
     data = dataset("formula,Tc,unit,P,P unit\nW,15,mK,20,kbar\nPb,7.2,K,1,GPa\nAu,<50,mK,1,atm\n")
     assert data.target.tolist() == [0.015, 7.2]
