@@ -129,7 +129,7 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     groups = {
         name: (parameter.annotation, inspect.signature(parameter.annotation).parameters)
         for name, parameter in parameters.items()
-        if is_dataclass(parameter.annotation)
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation)
     }
     spread = [parameter for name, parameter in parameters.items() if name not in groups]
     spread += [parameter for _, members in groups.values() for parameter in members.values()]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -127,7 +128,8 @@ class Dataset:
         >>> whole, below = dataset.with_bounds()  # doctest: +SKIP
         >>> BlendRegressor().fit(whole.inputs, whole.target, below=below)  # doctest: +SKIP
         """
-        joined, none = {}, {}
+        joined: dict[str, Any] = {}
+        none: dict[str, Any] = {}
         for name, more in vars(self.bounds).items():
             own_name = "target" if name == "limits" else name
             none[name] = None if more is None else more[:0]

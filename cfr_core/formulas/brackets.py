@@ -16,6 +16,7 @@ _LEADING_AMOUNT = re.compile(rf"\s*({_AMOUNT})?")
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}
 _UNCERTAINTY = re.compile(r"(\.[0-9]+)(?:\([0-9]{1,2}\)| ?± ?0\.[0-9]+)")
 _LISTED_SHARES = re.compile(rf"[(\[](?:[A-Z][a-z]?(?:{_AMOUNT}) ?, ?)+[A-Z][a-z]?(?:{_AMOUNT})[)\]]")
+_SIGNED_LETTER = re.compile(r"[-+][^\W\d]")
 _CAGE = re.compile(r"@(?=\(?C[0-9]{2})")
 _GLASS_FORMERS = frozenset({"B", "C", "Si", "P", "Ge"})
 # Elements that replace each other on one site, so that a bracket of them is no molecule.
@@ -39,6 +40,8 @@ class _Part(NamedTuple):
 
 def read_bracketed(formula: str) -> Amounts | None:
     """The amounts, or None if the text does not fit the grammar. Raises FormulaError if it is ambiguous."""
+    if _SIGNED_LETTER.search(formula):
+        return None  # spares the work on the commonest refusal, O7-x
     formula = _CAGE.sub("", _UNCERTAINTY.sub(r"\1", formula))
     formula = _LISTED_SHARES.sub(lambda listed: listed[0].replace(",", ""), formula)
     total: Amounts = {}

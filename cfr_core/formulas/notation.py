@@ -10,6 +10,7 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys("\u200b\ufeff", "")
     | {"⁄": "/", "′": "'", "’": "'"}
 )
+_PLAIN = re.compile(r"[A-Za-z0-9.()+-]*")
 _QUOTED = re.compile("[\"'`“”„‘«]+(.*?)[\"'`“”»]+")
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _OVERBAR = re.compile(r"([1-6])[\u0304\u0305]|\\(?:bar|overline) ?\{?([1-6])\}?")
@@ -24,6 +25,8 @@ _SUBSCRIPT_RUN = re.compile(r"(?<=[A-Za-z)\]}])(?:_(?:\{[^{}]*\}|[0-9.xyzδ]))+"
 
 def normalise(text: str) -> str:
     """Unicode subscripts, LaTeX, HTML, decimal commas and quotation marks as plain text."""
+    if _PLAIN.fullmatch(text):
+        return text
     text = without_markup(_OVERBAR.sub(r"-\1\2", text))
     if not text.isascii():
         # 1½ must not become 11/2.

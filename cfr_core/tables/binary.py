@@ -103,7 +103,7 @@ def read_sheet(data: bytes, name: str | None) -> Sheet:
             if name not in (names := workbook.book.sheet_names):
                 raise TableError(f"There is no sheet {name}. The workbook has: {', '.join(names)}.")
             return workbook.read(name)
-        refusals = []
+        refusals: list[str] = []
         for name in workbook.by_size():
             try:
                 sheet = workbook.read(name)
