@@ -1,18 +1,13 @@
 from cfr_app.ui import controls
 from cfr_app.ui.page import page
-from cfr_app.views.predict.answers import show_list, show_series
+from cfr_app.views.predict.answers import show_list
 from cfr_app.views.predict.model import choose_model
+from cfr_app.views.predict.series import show_series
 
-SECTIONS = ["Your list", "Doping series"]
-
-with page(
-    "Predict", "Ask a model about your own compounds, with an honest interval and the nearest measurements."
-):
+with page("Predict", "What is known about a compound or system, and will it superconduct?"):
     question = choose_model()
-    if (
-        question.model.signature.needs_formula
-        and controls.tabs("predict.section", SECTIONS) == "Doping series"
-    ):
-        show_series(question)
-    else:
-        show_list(question)
+    sections = {"Your list": show_list, "Doping series": show_series}
+    section = (
+        controls.tabs("predict.section", list(sections)) if question.model.signature.needs_formula else ""
+    )
+    sections.get(section, show_list)(question)

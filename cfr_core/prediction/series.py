@@ -9,13 +9,15 @@ from itertools import product, starmap
 import numpy as np
 import pandas as pd
 
+from cfr_core.datasets.literature import measured
 from cfr_core.errors import FormulaError
-from cfr_core.formulas import Compositions, parse_each, parse_formula, subscripted
+from cfr_core.formulas import Compositions, parse_each, parse_formula, parse_formulas, subscripted
 from cfr_core.formulas.nearest import nearest_compositions
 from cfr_core.formulas.parser import MAX_FORMULA_LENGTH, normalise
 from cfr_core.prediction.known import KnownRows
 from cfr_core.prediction.model import Model
 from cfr_core.prediction.query import as_table, read_query
+from cfr_core.prediction.verdicts import LIKELY
 
 _NUMBER = r"[0-9]*\.?[0-9]+"
 _VARIABLE = re.compile(r"[xzδ]|(?<!D)y")  # Dy is dysprosium
@@ -100,10 +102,16 @@ class DopingSeries:
         fixed: Mapping[str, float] | None = None,
         level: float = 0.9,
     ) -> pd.DataFrame:
-        """The model's answers between two values of ``x``, with its numeric inputs at ``fixed``."""
+        """The model's answers between two values of ``x``, with its numeric inputs at ``fixed``.
+
+        Where superconductivity is less likely than not, the value and interval are 0 K.
+        """
         x = np.linspace(low, high, _CURVE_STEPS)
         query = read_query(as_table(map(self.at, x)), True, model.signature.units, fixed)
-        return model.answer(query, level).assign(x=x[query.given.index - 1])
+        curve = model.answer(query, level).assign(x=x[query.given.index - 1])
+        if "chance" in curve:
+            curve.loc[curve["chance"] < LIKELY, ["value", "low", "high"]] = 0.0
+        return curve
 
     def locate(self, compositions: Compositions, ranges: Sequence[tuple[float, float]]) -> np.ndarray:
         """The variables' values for each composition; NaN if it is not on the series within ``ranges``."""
@@ -120,6 +128,13 @@ class DopingSeries:
             )
             places[rows[distance < tolerance]] = grid[step[distance < tolerance]]
         return places
+
+    def published(self, low: float, high: float) -> pd.DataFrame:
+        """The literature's reports on this series between two values of x: ``x``, then as in ``measured``."""
+        elements = parse_formula(self.at(min(self.largest_x, 1) / 3))
+        reports = measured(system="-".join(elements), within=True).query("nominal != ''")
+        x = self.locate(parse_formulas(reports["nominal"]), [(low, high)])[:, 0]
+        return reports.assign(x=x).dropna(subset="x").sort_values("x", ignore_index=True)
 
     def measured(self, known: KnownRows, low: float, high: float) -> pd.DataFrame:
         """The known rows on this series between two values of x: ``x``, ``formula`` and ``target``."""

@@ -1,207 +1,191 @@
-"""Answers for a list of compounds, the reasons behind one, and a doping series."""
+"""Answers for typed compounds or an uploaded list."""
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cfr_app.answer_table import answer_table, interval_remark
+from cfr_app.answer_table import (
+    NEAREST,
+    answer_headings,
+    answer_table,
+    interval_remark,
+    names_system,
+    sentence,
+)
 from cfr_app.ui import controls
+from cfr_app.ui.columns import choose_columns
 from cfr_app.ui.data import table_upload
 from cfr_app.ui.display import show_figure, show_table
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.text import literal
-from cfr_app.views.predict.model import Question
+from cfr_app.views.predict.compound import show_compound
+from cfr_app.views.predict.model import Question, fixed_inputs
+from cfr_app.views.predict.system import show_system
 from cfr_core.datasets.cleaning import formula_notes
 from cfr_core.errors import InputError
-from cfr_core.figures.prediction import contribution_waterfall, prediction_intervals, series_curve
-from cfr_core.formulas import subscripted
-from cfr_core.prediction.model import Signature
-from cfr_core.prediction.query import Query, matching_column, read_query, typed_formulas
-from cfr_core.prediction.series import DopingSeries
+from cfr_core.figures.prediction import prediction_intervals
+from cfr_core.formulas import parse_each, subscripted
+from cfr_core.prediction.query import Query, query_columns, read_query, typed_formulas
+from cfr_core.prediction.verdicts import assess
 from cfr_core.tables import Table
 
 _EXAMPLES = {
-    False: ("YBa2Cu3O7\nHgBa2Ca2Cu3O8\nBa0.6K0.4Fe2As2\nMgB2\nLa3Ni2O7", "La2-xSrxCuO4"),
-    True: ("LaH10\nCaYH12\nCaTiH18\nLi2MgH16", "La1-xYxH10"),
+    False: "MgB2\nYBa2Cu3O7\nBa0.6K0.4Fe2As2\nNaCl\nLa3Ni2O7",
+    True: "LaH10\nCaYH12\nCaTiH18\nLi2MgH16",
 }
 _DRAWN_ROWS = 12
-_EXPLAINED_ROWS = 500
-
-
-def _is_for_hydrides(model: Signature) -> bool:
-    return model.descriptors == "hydride"
-
-
-def _examples(model: Signature) -> tuple[str, str]:
-    return _EXAMPLES[_is_for_hydrides(model)]
-
-
-def _fixed_inputs(model: Signature, table: Table | None = None) -> dict[str, float]:
-    """A box for each numeric input that the table does not supply."""
-    missing = [name for name in model.units if table is None or not matching_column(table, name, model.units)]
-    with st.container(horizontal=True):
-        return {
-            name: controls.number(
-                f"predict.value.{name}",
-                literal(name),
-                None,
-                None,
-                model.typical[name],
-                width=170,
-                format="%g",
-                step=1.0,
-                help="Used for every row.",
-            )
-            for name in missing
-        }
-
-
-def _ask(model: Signature) -> tuple[Table, dict[str, float], object]:
-    """The table to answer for, the values that complete it, and what identifies it."""
-    left, right = st.columns(2, gap="large")
-    with right:
-        tip = (
-            "A list of formulas."
-            if model.needs_formula
-            else "A table with the model's columns, matched by name."
-        )
-        table = table_upload("predict", "Or upload a list", tip)
-        fixed = _fixed_inputs(model, table) if model.needs_formula else {}
-    if table is not None:
-        left.info(literal(f"Answering for {table.name}. Remove it to type instead."))
-        return table, fixed, (table.checksum, table.sheet, table.decimal)
-    with left:
-        if not model.needs_formula:
-            return Table("typed values", "", pd.DataFrame(index=[1])), _fixed_inputs(model), ""
-        text = controls.text(
-            f"predict.formulas.{_is_for_hydrides(model)}",
-            "Formulas, one a line",
-            _examples(model)[0],
-            lines=True,
-            height=150,
-            help="Click outside the box, or press Ctrl+Enter, to predict.",
-        )
-    return typed_formulas(text), fixed, text
+_LISTED_ROWS = 200
 
 
 def show_list(question: Question) -> None:
-    model = question.model.signature
-    table, fixed, source = _ask(model)
-    nominal = model.needs_formula and controls.toggle(
-        "predict.nominal", "Read O₇₋δ as O₇", help="Use the nominal amount when a formula ends in an unknown."
+    signature, text = question.model.signature, ""
+    left, right = st.columns(2, gap="large")
+    with right:
+        tip = (
+            "Formulas, or CIF or POSCAR files."
+            if signature.needs_formula
+            else "A table with the model's columns."
+        )
+        table = table_upload("predict", "Or upload a list", tip, structures=signature.needs_formula)
+    columns = None
+    if table is not None:
+        with left:
+            st.info(literal(f"Answering for {table.name}. Remove it to type instead."))
+            guessed = query_columns(table, signature.needs_formula, signature.units)
+            columns = choose_columns("predict.columns", table, guessed)
+    elif signature.needs_formula:
+        with left:
+            text = controls.text(
+                f"predict.formulas.{question.is_for_hydrides}",
+                "Formulas, or a system such as La-Sr-Cu-O",
+                _EXAMPLES[question.is_for_hydrides],
+                lines=True,
+                height=150,
+                help="One a line, or with commas. Click outside the box, or press Ctrl+Enter, to predict.",
+            )
+        if names_system(text):
+            return show_system(text.strip())
+    with right if signature.needs_formula else left:
+        fixed = fixed_inputs(signature, [name for name, column in (columns or {}).items() if column])
+        nominal = signature.needs_formula and controls.toggle(
+            "predict.nominal",
+            "Read O₇₋δ as O₇",
+            help="Use the nominal amount when a formula ends in an unknown.",
+        )
+    inputs = (
+        question.key,
+        table.key if table else text,
+        columns,
+        fixed,
+        nominal,
+        question.level,
+        question.threshold,
     )
+    if table is None:
+        table = (
+            typed_formulas(text) if signature.needs_formula else Table("typed", "", pd.DataFrame(index=[1]))
+        )
 
     def work() -> tuple[Query, pd.DataFrame, pd.DataFrame]:
-        query = read_query(table, model.needs_formula, model.units, fixed, nominal)
-        answers = question.model.answer(query, question.level, question.threshold)
+        query = read_query(table, signature.needs_formula, signature.units, fixed, nominal, columns)
+        answers = assess(question.model, query, question.level, question.threshold)
         return (
             query,
             answers,
             answer_table(question.model, query, answers, question.level, question.threshold),
         )
 
-    inputs = question.key, source, fixed, nominal, question.level, question.threshold
-    query, answers, shown = remembered(
-        work, "answers", *inputs, doing=f"Predicting {len(table.cells):,} rows"
+    doing = f"Predicting {len(table.cells):,} rows"
+    query, answers, shown = remembered(work, "answers", *inputs, doing=doing, is_table=True)
+    footer = question.footer(fixed)
+    if len(answers) > 1:
+        _show_all(question, query, answers, shown, footer)
+    _show_remarks(question, query, answers)
+    row = _choose_row(query) if len(answers) > 1 else 0
+    with st.container():
+        show_compound(question, query.take(row), answers.iloc[row], footer, (*inputs, row))
+    if len(answers) == 1:
+        _show_all(question, query, answers, shown, footer)
+    elif "value" in answers and answers["value"].count() > 1:
+        _show_highest(question, query, answers, footer)
+    return None
+
+
+def _leader(question: Question, query: Query, answers: pd.DataFrame) -> str:
+    """The row to tell first: the highest among those that the data back."""
+    ranked = answers.sort_values(
+        ["supported", "value" if "value" in answers else "probability"], ascending=False
     )
-    caption = "The upper estimate aims high on purpose. Trust an interval less where the support is weak."
+    return sentence(question.model, query.labels[ranked.index[0]], ranked.iloc[0], question.level)
+
+
+def _show_all(
+    question: Question, query: Query, answers: pd.DataFrame, shown: pd.DataFrame, footer: list[str]
+) -> None:
+    own = list(shown.columns[: query.given.shape[1]])
+    # The user's other columns go last, or they would push the answers out of sight.
+    names = [name for name in own if query.formulas is not None and shown[name].iloc[0] == query.formulas[0]][
+        :1
+    ]
+    headings = answer_headings(question.model, question.level, question.threshold)
+    captions = {
+        "chance": "Chance is that of superconducting at all, and the predicted Tc holds if it does.",
+        "upper": "The upper estimate aims high on purpose: rank by it, do not quote it.",
+        "probability": "A row that the data do not support gets no probability.",
+    }
     show_table(
         shown,
         "Predictions",
-        "Each row's probability on the map." if model.is_classifier else caption,
+        " ".join(caption for name, caption in captions.items() if name in answers),
         question.methods,
-        # Many numeric inputs would push the answers out of sight.
-        column_order=None if model.needs_formula else [*shown.columns[query.given.shape[1] :], *query.given],
-        row_height=66 if question.model.known_rows else None,  # room for the neighbours to wrap
-        column_config={"Nearest measured": st.column_config.TextColumn(width=330)},
+        finding=_leader(question, query, answers),
+        footer=footer,
+        slide_columns=[*names, *(headings[name] for name in headings if name not in ("upper", "source"))],
+        column_order=[*names, *shown.columns[len(own) :], *(name for name in own if name not in names)],
+        column_config={
+            name: st.column_config.TextColumn(width="large") for name in (NEAREST, headings["source"])
+        },
     )
-    if query.formulas is not None and query.compositions is not None and model.descriptors:
-        for note in formula_notes(query.formulas, query.compositions, model.descriptors):
-            st.caption(f":material/info: {literal(note)}")
-    if remark := interval_remark(answers, question.level):
-        st.caption(f":material/info: {remark}")
+
+
+def _show_remarks(question: Question, query: Query, answers: pd.DataFrame) -> None:
+    remarks = [*query.notes, interval_remark(answers, question.level)]
+    descriptors = question.model.signature.descriptors
+    if query.formulas is not None and query.compositions is not None and descriptors:
+        remarks += formula_notes(query.formulas, query.compositions, descriptors)
+    for remark in filter(None, remarks):
+        st.caption(f":material/info: {literal(remark)}")
     if len(query.left_out):
+        finding = f"{len(query.left_out):,} of the rows could not be read"
+        caption = "Each with its line and the reason."
         show_table(
-            query.left_out, "Rows not predicted", "Each with its line and the reason.", question.methods
-        )
-    if model.is_classifier:
-        return
-    labels = query.labels
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        best = np.argsort(-answers["value"].to_numpy(), kind="stable")[:_DRAWN_ROWS]
-        caption = f"The highest predictions, with their {question.level:.0%} intervals."
-        show_figure(
-            prediction_intervals(labels[best].tolist(), answers.iloc[best], model.title),
-            "Predicted values",
-            caption,
-            question.methods,
-        )
-    with right:
-        rows = {row: subscripted(label) for row, label in enumerate(labels[:_EXPLAINED_ROWS])}
-        row = controls.select(
-            "predict.explained", "Explain", rows, help="The row whose prediction is taken apart.", width=300
-        )
-        base, shares = remembered(
-            lambda: question.model.explain(query, row), "why", *inputs, row, doing="Explaining"
-        )
-        caption = (
-            "What each feature adds to the average prediction (Shapley values). "
-            "They describe the model, not a cause."
-        )
-        show_figure(
-            contribution_waterfall(base, shares, model.title),
-            f"Why {rows[row]}",
-            caption,
-            question.methods,
-            key="why",
+            query.left_out, "Rows not predicted", caption, question.methods, finding=finding, footer=[]
         )
 
 
-def show_series(question: Question) -> None:
-    model = question.model.signature
-    left, right = st.columns(2, gap="large")
-    with left:
-        text = controls.text(
-            f"predict.series.{_is_for_hydrides(model)}",
-            "Series",
-            _examples(model)[1],
-            help="A formula whose amounts hold x, such as 2-x, x, 1+2x or x/2.",
-        )
-    series = DopingSeries.parse(text)
-    if series.largest_x <= 0:
-        raise InputError("An amount is negative for every x. Give it a start, as in La2-x.")
-    with right, st.container(horizontal=True):
-        end = series.largest_x
-        usual = {"x from": 0.0, "x to": 1.0 if end == np.inf else end if end <= 1 else end / 5}
-        low, high = sorted(
-            controls.number(
-                f"predict.{label}.{end:g}",
-                label,
-                0.0,
-                min(end, 1000.0),
-                min(value, 1000.0),
-                step=0.05,
-                format="%g",
-                help="The stretch to draw.",
-            )
-            for label, value in usual.items()
-        )
-    fixed = _fixed_inputs(model)
-    curve, title = series.curve(question.model, low, high, fixed, question.level), model.title
-    caption = f"The prediction along the series, with its {question.level:.0%} interval."
-    if model.is_classifier:
-        curve, title = curve.rename(columns={"probability": "value"}), "Probability"
-        caption = "The prediction along the series."
-    known = question.model.known_rows
-    measured = series.measured(known, low, high) if known else None
-    if measured is not None and len(measured):
-        conditions = ", at any conditions" if model.units else ""
-        caption += f" Points are measurements{conditions}; the model may have trained on them."
+def _choose_row(query: Query) -> int:
+    labels, tip = query.labels, "The row to show in full."
+    if len(labels) <= _LISTED_ROWS:
+        rows = {row: subscripted(label) for row, label in enumerate(labels)}
+        return controls.select("predict.explained", "Explain", rows, help=tip, width=300)
+    wanted = controls.text(
+        "predict.find", "Explain", placeholder=labels[0], width=300, help=f"{tip} Type it."
+    )
+    matches = np.flatnonzero(labels == (wanted.strip() or labels[0]))
+    if not len(matches) and query.compositions is not None:
+        matches = np.flatnonzero(np.isin(query.compositions.keys, parse_each([wanted])[0].keys))
+    if not len(matches):
+        raise InputError(f"{wanted} is not in the list. Type one of its rows, such as {labels[0]}.")
+    return int(matches[0])
+
+
+def _show_highest(question: Question, query: Query, answers: pd.DataFrame, footer: list[str]) -> None:
+    best = answers["value"].dropna().nlargest(_DRAWN_ROWS).index
     show_figure(
-        series_curve(curve["x"].to_numpy(), curve, measured, title),
-        f"Along {series.subscripted}",
-        caption,
+        prediction_intervals(query.labels[best], answers.loc[best], question.model.signature.title),
+        "Predicted values",
+        f"The highest predictions, with their {question.level:.0%} intervals. Grey ones are unsupported.",
         question.methods,
-        key="series",
+        finding=_leader(question, query, answers),
+        footer=footer,
     )

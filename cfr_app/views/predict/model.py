@@ -1,5 +1,6 @@
 """Choosing the model that answers, and how sure and how high its answers should be."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -11,10 +12,9 @@ from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
 from cfr_app.workspace.models import forget_model, keep_model, kept_model, kept_models, model_key
 from cfr_core.prediction.loading import READY_MODELS, load_model
-from cfr_core.prediction.model import Model
-from cfr_core.storage import MAX_ARCHIVE_BYTES
+from cfr_core.prediction.model import Model, Signature
 
-_READY = "ready:"
+READY = "ready:"
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Question:
     """``key`` identifies the model's content."""
 
     model: Model
+    name: str
     key: str
     level: float
     threshold: float
@@ -33,18 +34,47 @@ class Question:
         )
         return self.model.methods() + intervals
 
+    @property
+    def is_for_hydrides(self) -> bool:
+        return self.model.signature.descriptors == "hydride"
+
+    def footer(self, fixed: dict[str, float]) -> list[str]:
+        conditions = [f"{name} = {value:g}" for name, value in fixed.items()]
+        caveat = "Not a stability calculation" if self.is_for_hydrides else "From composition, not structure"
+        return [f"Model: {self.name}", *conditions, caveat if self.model.signature.needs_formula else ""]
+
+
+def fixed_inputs(signature: Signature, given: Collection[str] = ()) -> dict[str, float]:
+    """A box for each numeric input that is not ``given``."""
+    with st.container(horizontal=True):
+        return {
+            name: controls.number(
+                f"predict.value.{name}",
+                literal(name),
+                None,
+                None,
+                signature.typical[name],
+                width=170,
+                format="%g",
+                step=1.0,
+                help="Used for every row.",
+            )
+            for name in signature.units
+            if name not in given
+        }
+
 
 def choose_model() -> Question:
     store = visitor_store()
-    offered = {_READY + name: f"Ready: {ready.title}" for name, ready in READY_MODELS.items()} | kept_models(
+    offered = {READY + name: f"Ready: {ready.title}" for name, ready in READY_MODELS.items()} | kept_models(
         store
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         slot = controls.select(
             "predict.model", "Model", offered, help="Models that you fit on other pages appear here."
         )
-        is_ready = slot.startswith(_READY)
-        model = load_model(slot.removeprefix(_READY)) if is_ready else kept_model(store, slot)
+        is_ready = slot.startswith(READY)
+        model = load_model(slot.removeprefix(READY)) if is_ready else kept_model(store, slot)
         key = slot if is_ready else model_key(store, slot)
         level, threshold = 0.9, model.signature.threshold
         if not model.signature.is_classifier:
@@ -59,7 +89,7 @@ def choose_model() -> Question:
             )
             threshold = controls.number(
                 f"predict.threshold.{model.signature.title}",
-                literal(f"Class limit: {model.signature.title}"),
+                literal(f"Limit to pass: {model.signature.title}"),
                 None,
                 None,
                 threshold,
@@ -73,12 +103,7 @@ def choose_model() -> Question:
             if not is_ready and st.button("Forget the chosen model", help="Remove it from your stored work."):
                 forget_model(store, slot)
                 st.rerun()
-    if slot == _READY + "superconductors":
-        st.caption(
-            "This model knows only superconductors with Tc ≥ 10 K: it says how high Tc would "
-            "be, not whether a compound superconducts."
-        )
-    return Question(model, key, level, threshold)
+    return Question(model, offered[slot], key, level, threshold)
 
 
 def _open_model_file() -> None:
@@ -86,7 +111,6 @@ def _open_model_file() -> None:
         "predict.open",
         "Open a saved model",
         help="A file downloaded from another page.",
-        max_upload_size=MAX_ARCHIVE_BYTES >> 20,
     )
     if upload:
         with showing_errors():
