@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from cfr_app.answer_table import percent
 from cfr_core.figures.style import column_name
 from cfr_core.formulas import subscripted
 from cfr_core.planning.batch import Plan, Reason
@@ -111,11 +112,7 @@ def batch_finding(book: Logbook, plan: Plan, goal: Goal) -> str:
     row = int(plan.batch["probability"].argmax())
     name = subscripted(plan.batch[FORMULA].iloc[row]) if book.has_formulas else f"Sample {row + 1}"
     beating = "beating" if isinstance(goal, str) else f"coming closer to {goal:g} than"
-    return f"{name} has the best chance of {beating} {best}: {_percent(plan.batch['probability'].iloc[row])}"
-
-
-def _percent(chance: float) -> str:
-    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    return f"{name} has the best chance of {beating} {best}: {percent(plan.batch['probability'].iloc[row])}"
 
 
 def evidence(book: Logbook, plan: Plan) -> str:

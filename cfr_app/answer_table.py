@@ -7,6 +7,7 @@ import pandas as pd
 from cfr_core.formulas import ATOMIC_NUMBERS, subscripted
 from cfr_core.prediction.model import Model
 from cfr_core.prediction.query import Query
+from cfr_core.prediction.series import DopingSeries
 from cfr_core.prediction.verdicts import Verdict
 
 VERDICTS = {
@@ -16,7 +17,7 @@ VERDICTS = {
     Verdict.OUTSIDE_THE_DATA: "outside the data",
     Verdict.NEEDS_PRESSURE: "hydrogen-rich, so it needs a pressure",
 }
-NEAREST = "Nearest known"
+NEAREST = "Nearest reported"
 _REPORT_HEADINGS = {
     "formula": "Formula",
     "tc": "Tc (K)",
@@ -56,7 +57,11 @@ def answer_table(
     """The user's rows and their ``assess``ed answers, under headings for people."""
     shown = answers.round({"probability": 3, "chance": 3})
     if "verdict" in shown:
-        shown["verdict"] = shown["verdict"].map(VERDICTS)
+        is_outside = shown["verdict"] == Verdict.OUTSIDE_THE_DATA
+        shown["support"] = shown["support"].mask(
+            shown["verdict"] == Verdict.NEEDS_PRESSURE, "ask the hydride model"
+        )
+        shown["verdict"] = shown["verdict"].map(VERDICTS).mask(is_outside, shown["support"])
     if "reports" in shown:
         found = shown[shown["reports"] > 0]
         shown["source"] = pd.Series(list(map(_source, found.itertuples())), found.index, "str")
@@ -83,6 +88,8 @@ def sentence(model: Model, label: str, answer: pd.Series, level: float) -> str:
     """One row's answer in a line."""
     name, signature = subscripted(label), model.signature
     if "verdict" in answer and pd.isna(answer["value"]):
+        if answer["reports"] and not answer["mark"]:
+            return f"{name} is reported at {answer['tc']:.3g} K; model: {VERDICTS[answer['verdict']]}"
         reason = f" ({answer['support']})" if answer["verdict"] == Verdict.OUTSIDE_THE_DATA else ""
         return f"{name} is {VERDICTS[answer['verdict']]}{reason}"
     if signature.is_classifier:
@@ -92,6 +99,8 @@ def sentence(model: Model, label: str, answer: pd.Series, level: float) -> str:
         value += f" ({level:.0%} interval {answer['low']:.3g} to {answer['high']:.3g})"
     if "verdict" not in answer:
         return f"{name}: {signature.quantity} {value}" + ("" if answer["supported"] else ", unsupported")
+    if answer["reports"] and not answer["mark"]:
+        return f"{name} is reported at {answer['tc']:.3g} K; the model gives {value}"
     joint = "at" if answer["verdict"] == Verdict.EXPECTED else "but if so at"
     return f"{name} is {VERDICTS[answer['verdict']]}, {joint} {value}"
 
@@ -118,4 +127,18 @@ def system_finding(system: str, reports: pd.DataFrame) -> str:
     # A single report can be a slip, so the record is the best median.
     medians = plain.groupby("formula")["tc"].agg(["median", "size"])
     best = (medians[medians["size"] > 1] if (medians["size"] > 1).any() else medians)["median"]
-    return f"{system}: {len(reports):,} reports, up to {best.max():.3g} K in {subscripted(best.idxmax())}"
+    record = f"{best.max():.3g} K, for {subscripted(best.idxmax())}"
+    return f"{system}: {len(reports):,} reports; the best median is {record}"
+
+
+def series_finding(series: DopingSeries, curve: pd.DataFrame | None, unit: str) -> str:
+    if curve is None:
+        return f"Known values along {series.subscripted}"
+    backed = curve[curve["supported"]]
+    if backed.empty:
+        return f"The data do not support {series.subscripted}: {curve['support'].iloc[len(curve) // 2]}"
+    peak = backed.loc[backed["value"].idxmax()]
+    if peak["value"] == 0 and "chance" in curve:
+        return f"{series.subscripted} is not expected to superconduct"
+    height = f"{peak['value']:.3g} {unit}".strip()
+    return f"{series.subscripted} is predicted to peak at {height}, near x = {peak['x']:.2g}"

@@ -1,9 +1,8 @@
 from cfr_app.ui.page import page
-from cfr_app.views.home.overview import show_guide, show_headline
+from cfr_app.views.home.overview import search_box, show_examples
 
 with page(
-    "Tc Explorer",
-    "Explore superconductor data, find out which model to trust, and take the figures to your meeting.",
+    "Tc Explorer", "Look a compound up, learn from your own table, and choose the next sample or DFT run."
 ):
-    show_headline()
-    show_guide()
+    search_box()
+    show_examples()

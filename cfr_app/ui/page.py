@@ -1,7 +1,7 @@
 """The frame of every page: navigation, title, sidebar and errors in plain words."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -19,17 +19,21 @@ from cfr_app.workspace.first_release import keep_first_default
 from cfr_app.workspace.store import item_title
 from cfr_core.errors import InputError, StorageError
 
-PAGES = {
-    "home": ("Home", "home"),
-    "data": ("Data", "table_view"),
-    "fit": ("Fit", "show_chart"),
-    "extrapolation": ("Extrapolation", "trending_up"),
-    "probability_maps": ("Probability maps", "blur_on"),
-    "next_samples": ("Next samples", "explore"),
-    "hydride_screening": ("Hydride screening", "change_history"),
-    "predict": ("Predict", "science"),
-    "report": ("Report", "co_present"),
+# By the scientist's question that they answer: each page's title and icon.
+QUESTIONS = {
+    "": {"home": ("Home", "home")},
+    "What is known?": {"predict": ("Predict", "science")},
+    "What does my table say?": {
+        "data": ("Data", "table_view"),
+        "fit": ("Fit", "show_chart"),
+        "extrapolation": ("Extrapolation", "trending_up"),
+        "probability_maps": ("Probability maps", "blur_on"),
+    },
+    "What should I make next?": {"next_samples": ("Next samples", "experiment")},
+    "Which hydrides deserve DFT?": {"hydride_screening": ("Hydride screening", "change_history")},
+    "How do I show it?": {"report": ("Report", "co_present")},
 }
+PAGES = {name: entry for pages in QUESTIONS.values() for name, entry in pages.items()}
 UNEXPECTED = "Something went wrong"
 
 _has_navigation = ContextVar("has_navigation", default=False)
@@ -46,11 +50,18 @@ def navigation() -> Any:
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     forbid_address_lookups()
     _has_navigation.set(True)
-    return st.navigation([_page(name) for name in PAGES])
+    return st.navigation(
+        {question: list(map(_page, pages)) for question, pages in QUESTIONS.items()}, expanded=True
+    )
 
 
 def link_to(name: str, label: str | None = None) -> None:
     st.page_link(_page(name), label=label)
+
+
+def go_to(name: str, choices: Mapping[str, Any]) -> None:
+    controls.choose(choices)
+    st.switch_page(_page(name))
 
 
 def predict_button(slot: str) -> None:
@@ -58,8 +69,7 @@ def predict_button(slot: str) -> None:
     if st.button(
         "Predict with it", type="tertiary", icon=":material/science:", help="Opens the Predict page."
     ):
-        controls.choose({"predict.model": slot})
-        st.switch_page(_page("predict"))
+        go_to("predict", {"predict.model": slot})
 
 
 @contextmanager

@@ -1,59 +1,72 @@
-"""The Home page: one real result, and the way into each page."""
+"""The Home page: a search box, and one real example for each question that the product answers."""
+
+from functools import cache
+from typing import Any
 
 import streamlit as st
 
-from cfr_app.ui.display import show_figure, show_metrics
-from cfr_app.ui.page import link_to
-from cfr_app.views.extrapolation.setup import saved_studies
-from cfr_core.figures.study import discovery_bars
-from cfr_core.studies.protocols import SplitKind
+from cfr_app.locations import EXAMPLES
+from cfr_app.ui.display import show_figure
+from cfr_app.ui.page import QUESTIONS, go_to, link_to
+from cfr_app.ui.text import literal
+from cfr_core.errors import FormulaError
+from cfr_core.figures.prediction import series_curve
+from cfr_core.storage import load
 
-_GUIDE = {
-    "data": "Upload formulas with Tc, or any numeric table. Every row left out is explained.",
-    "fit": "Move the sliders and watch a spline continued fraction fit your data.",
-    "extrapolation": "Compare 17 models on compounds better than any they trained on.",
-    "probability_maps": "See where the superconductors live, and where your candidates land.",
-    "hydride_screening": "Browse 57 million ternary hydrides under pressure, with honest error bars.",
-    "predict": "Type a formula for its Tc, interval and nearest measured relatives.",
-    "report": "Collect figures from any page, then present them or export a deck.",
-}
-_SHOWN_MODELS = ("hybrid-upper", "extra-trees-upper", "xgboost", "spline-cfr", "random-forest", "constant")
+EXAMPLE = EXAMPLES / "home.tcresult"
 
 
-def show_headline() -> None:
-    study = saved_studies()[0]
-    left, right = st.columns([3, 2], gap="large", vertical_alignment="center")
+@cache
+def _saved() -> dict[str, Any]:
+    """Built by ``tools/build_home_example.py``, so that the first page waits for no model."""
+    return load(EXAMPLE, "example")
+
+
+def search_box() -> None:
+    with st.form("search", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        text = st.text_input(
+            "A formula, a system or a doping series",
+            placeholder="MgB2, La-Sr-Cu-O or Ba1-xKxFe2As2",
+            icon=":material/search:",
+        ).strip()
+        if st.form_submit_button("Look it up", type="primary") and text:
+            _look_up(text)
+
+
+def _look_up(text: str) -> None:
+    from cfr_core.prediction.series import DopingSeries
+
+    try:
+        # Only a variable that takes one element's place for another's makes a series; O7-x is a compound.
+        is_series = DopingSeries.parse(text).pattern.count("x") > 1
+    except FormulaError:
+        is_series = False
+    section, box = ("Doping series", "series") if is_series else ("Your list", "formulas")
+    choices = {
+        "predict.model": "ready:superconductors",
+        "predict.section": section,
+        "predict.source": "Typed",
+    }
+    go_to("predict", choices | {f"predict.{box}.False": text, "predict.nominal": True})
+
+
+def show_examples() -> None:
+    saved = _saved()
+    left, right = st.columns([3, 2], gap="large")
     with left:
-        threshold = study.first_runs[SplitKind.DOMAIN].threshold
         show_figure(
-            discovery_bars(study, _SHOWN_MODELS),
-            "Can a model find compounds better than any it has seen?",
-            f"Models trained only below {threshold:g} K rank unseen compounds, of which one in ten is above. "
-            f"Saved study: {study.data_name}, medians of {study.settings.runs} runs.",
-            study.methods,
+            series_curve(saved["curve"], "Tc (K)", saved["published"], None),
+            "What is known, and what the model expects",
+            "Saved examples. The model trained on these published reports; the band is its 90% interval.",
+            saved["methods"],
+            finding=saved["series finding"],
+            footer=["Data: NIMS SuperCon", "The source records neither pressure nor form"],
             key="home",
         )
     with right:
-        beyond, within = study.medians(SplitKind.DOMAIN), study.medians(SplitKind.RANDOM)
-        for label, errors, tooltip in (
-            ("Hybrid's error on held-out rows", within, "Median RMSE on a random third of the rows."),
-            (
-                f"Hybrid's error at {threshold:g} K and above",
-                beyond,
-                "Median RMSE of the best estimate, beyond all training rows.",
-            ),
-        ):
-            show_metrics(
-                {label: (f"{errors['hybrid']:.1f} K", tooltip)}, [f"XGBoost: {errors['xgboost']:.1f} K"]
-            )
-        if st.button("Start with your own table", type="primary", icon=":material/upload:", width="stretch"):
-            st.switch_page("pages/data.py")
-
-
-def show_guide() -> None:
-    names = list(_GUIDE)
-    for start in range(0, len(names), 4):
-        for name, column in zip(names[start : start + 4], st.columns(4), strict=False):
-            with column.container(border=True, height="stretch", gap="xsmall"):
-                link_to(name)
-                st.caption(_GUIDE[name])
+        for question, pages in QUESTIONS.items():
+            if question:
+                with st.container(border=True, gap="xxsmall"):
+                    page = next(iter(pages))
+                    link_to(page, f"**{question}**")
+                    st.caption(literal(saved["examples"][page]))

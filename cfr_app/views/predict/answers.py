@@ -46,11 +46,19 @@ def show_list(question: Question) -> None:
             if signature.needs_formula
             else "A table with the model's columns."
         )
-        table = table_upload("predict", "Or upload a list", tip, structures=signature.needs_formula)
+        table = table_upload(
+            "predict", "Or upload a list", tip, on_upload=_use_file, structures=signature.needs_formula
+        )
+    if table is not None:
+        with left:
+            sources = {"File": literal(table.name[:40]), "Typed": "What I type"}
+            source = controls.segments(
+                "predict.source", "Answer for", sources, help="The file stays either way."
+            )
+        table = table if source == "File" else None
     columns = None
     if table is not None:
         with left:
-            st.info(literal(f"Answering for {table.name}. Remove it to type instead."))
             guessed = query_columns(table, signature.needs_formula, signature.units)
             columns = choose_columns("predict.columns", table, guessed)
     elif signature.needs_formula:
@@ -109,6 +117,10 @@ def show_list(question: Question) -> None:
     elif "value" in answers and answers["value"].count() > 1:
         _show_highest(question, query, answers, footer)
     return None
+
+
+def _use_file() -> None:
+    controls.choose({"predict.source": "File"})
 
 
 def _leader(question: Question, query: Query, answers: pd.DataFrame) -> str:

@@ -29,7 +29,7 @@ def show_compound(question: Question, query: Query, answer: pd.Series, footer: l
     cards += _model_cards(question, answer)
     show_metrics({name: (value, tip) for name, value, _, tip in cards}, [card[2] for card in cards])
     if nearest := model.neighbours(query):
-        st.caption(literal(f"Nearest known: {nearest[0]}"))
+        st.caption(literal(f"Nearest reported: {nearest[0]}"))
     if answer.get("verdict") == Verdict.NEEDS_PRESSURE:
         _offer_hydride_model(label)
     has_reports, has_value = reports is not None and len(reports), pd.notna(answer.get("value"))
@@ -90,7 +90,14 @@ def _model_cards(question: Question, answer: pd.Series) -> list[_Card]:
         cards.append((name, f"{answer['value']:.3g} {signature.unit}", interval, tip))
     if pd.notna(answer["probability"]) and (signature.is_classifier or pd.notna(answer["value"])):
         name = f"Chance of {question.threshold:g} {signature.unit} or more"
-        cards.append((name, percent(answer["probability"]).capitalize(), "", "Judged by held-out errors."))
+        cards.append(
+            (
+                name,
+                percent(answer["probability"]).capitalize(),
+                "from held-out errors",
+                "The limit is set above.",
+            )
+        )
     if answer.get("verdict") != Verdict.NEEDS_PRESSURE:
         trust = "Supported" if answer["supported"] else "Unsupported"
         cards.append(("Trust", trust, answer["support"], "Whether the model has seen rows like this one."))

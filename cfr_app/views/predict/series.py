@@ -1,9 +1,9 @@
 """A doping series: what was measured along it, and what the model expects."""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
+from cfr_app.answer_table import series_finding
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure
 from cfr_app.ui.memo import remembered
@@ -84,16 +84,3 @@ def show_series(question: Question) -> None:
         footer=question.footer(fixed) + ([] if published is None else LITERATURE_FOOTER[:1]),
         key="series",
     )
-
-
-def series_finding(series: DopingSeries, curve: pd.DataFrame | None, unit: str) -> str:
-    if curve is None:
-        return f"Known values along {series.subscripted}"
-    backed = curve[curve["supported"]]
-    if backed.empty:
-        return f"The data do not support {series.subscripted}: {curve['support'].iloc[len(curve) // 2]}"
-    peak = backed.loc[backed["value"].idxmax()]
-    if peak["value"] == 0 and "chance" in curve:
-        return f"{series.subscripted} is not expected to superconduct"
-    height = f"{peak['value']:.3g} {unit}".strip()
-    return f"{series.subscripted} is predicted to peak at {height}, near x = {peak['x']:.2g}"
