@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from cfr_core.errors import InputError
+from cfr_core.prediction.query import check_list
 from cfr_core.tables import Table, guess_roles, open_table
+from cfr_core.tables.names import names_record
 from cfr_core.tables.reading import read_rows
 from cfr_core.tables.units import UNITS, convert
-from screening.curation.rows import METHODS, RECORD_COLUMNS
+from screening.curation.rows import METHODS, RECORD_COLUMNS, curate
 
 EXAMPLE_TABLE = Path(__file__).parents[1] / "data" / "jarvis_hydrides.csv"
 PRESSURE_UNITS = tuple(name for name, unit in UNITS.items() if unit.base == "GPa")
@@ -89,16 +91,31 @@ def read_reports(source: Table | str | Path, columns: Columns | None = None) -> 
             "pressure_gpa": convert(reading.values[:, 0], unit, "GPa"),
             "tc_k": reading.values[:, 1],
             "method": list(map(_method, table.texts(columns.method))) if columns.method else METHODS[-1],
+            "reference": _references(table, columns),
             "line": table.cells.index,
             "reason": [reading.reasons.get(position, "") for position in range(len(table.cells))],
         }
     )
-    misfits = [("", np.nan, np.nan, METHODS[-1], line, reason) for line, reason in table.misfits.items()]
+    misfits = [("", np.nan, np.nan, METHODS[-1], "", line, reason) for line, reason in table.misfits.items()]
     if misfits:
         reports = pd.concat([reports, pd.DataFrame(misfits, columns=reports.columns)], ignore_index=True)
-    return reports.assign(reference="", source=table.name).sort_values("line", ignore_index=True)[
-        RECORD_COLUMNS
-    ]
+    return reports.assign(source=table.name).sort_values("line", ignore_index=True)[RECORD_COLUMNS]
+
+
+def check_reports(table: Table) -> None:
+    """Raise InputError unless some row is usable, or may be once the columns are chosen."""
+    columns = guess_columns(table)
+    if columns.formula and not columns.pressure and len(table.numeric_columns) > 1:
+        check_list(table)
+    else:
+        curate(read_reports(table, columns))
+
+
+def _references(table: Table, columns: Columns) -> list[str]:
+    """Each row's sample id, reference and notes, as one text."""
+    names = [name for name in table.cells if names_record(name) and name not in columns.by_role.values()]
+    rows = zip(*map(table.texts, names), [""] * len(table.cells), strict=True)
+    return ["; ".join(filter(None, cells)) for cells in rows]
 
 
 def example_reports() -> pd.DataFrame:

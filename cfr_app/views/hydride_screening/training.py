@@ -24,7 +24,7 @@ from cfr_core import storage
 from cfr_core.formulas import subscripted
 from cfr_core.tables import Table, to_csv
 from screening.curation.lookup import report_in_words
-from screening.curation.own_table import EXAMPLE_TABLE, PRESSURE_UNITS, Columns, guess_columns
+from screening.curation.own_table import EXAMPLE_TABLE, PRESSURE_UNITS, Columns, check_reports, guess_columns
 from screening.curation.public import public_files_present
 from screening.curation.rows import EXPERIMENT, HydrideData
 from screening.figures.training import data_overview, element_occurrence
@@ -84,7 +84,10 @@ def _choose_data() -> tuple[HydrideData, str] | None:
         offer_literature()
         return None
     table = table_upload(
-        "hydrides", "Add your table", "Formula, pressure, Tc and, if you have it, the method."
+        "hydrides",
+        "Add your table",
+        "Formula, pressure, Tc and, if you have it, the method.",
+        check=check_reports,
     )
     download(
         "Template", EXAMPLE_TABLE.read_bytes, "hydrides.csv", type="tertiary", help="The JARVIS example."
