@@ -63,6 +63,12 @@ class Domain:
         distances, found = search.kneighbors(known.scaled(rows.columns))
         return found, distances
 
+    def unseen_chemistry(self, new: Compositions) -> dict[str, np.ndarray]:
+        """The doubts that need no distances: by reason, the rows of an unseen element, family or pair."""
+        pairs = self._unseen_pairs(new)
+        apart = {reason: pairs == reason for reason in set(pairs) - {""}}
+        return self._unseen_elements(new) | self._unseen_families(new) | apart
+
     def _unseen_elements(self, new: Compositions) -> dict[str, np.ndarray]:
         unseen = np.setdiff1d(new.numbers, self._elements)[::-1]
         return {f"no {SYMBOLS[z]} in {self.where}": (new.numbers == z).any(axis=1) for z in unseen}
