@@ -42,10 +42,12 @@ def other_targets(folder: Path) -> Iterator[Task]:
     yield "band gap of 1.34 eV", gaps["formula"], gaps["target"], 1.34
 
 
-def replays(tasks: Iterator[Task], strategies: list[Strategy]) -> None:
-    means = {
-        name: replay(X, y, goal=goal, runs=30, strategies=strategies).means for name, X, y, goal in tasks
-    }
+def replays(tasks: Iterator[Task], with_prediction: bool) -> None:
+    means = {}
+    for name, X, y, goal in tasks:
+        means[name] = replay(X, y, goal=goal, runs=30, strategies=[Strategy.SUGGESTED]).means
+        if with_prediction:
+            means[name] |= replay(X, y, goal=goal, runs=8, strategies=[Strategy.PREDICTED]).means
     table = pd.DataFrame(means).T.rename(columns=str)
     table.loc["mean"] = table.mean()
     print(table.assign(share=table["suggested"] / table["random"]).round(2).to_string(), flush=True)
@@ -79,7 +81,6 @@ if __name__ == "__main__":
     if given.part == "speed":
         speed()
     else:
-        chosen = [Strategy.SUGGESTED, *([Strategy.PREDICTED] if given.with_prediction else [])]
-        replays(families(TUNING_FAMILIES if given.tuning else REPORTING_FAMILIES), chosen)
+        replays(families(TUNING_FAMILIES if given.tuning else REPORTING_FAMILIES), given.with_prediction)
         if given.matbench:
-            replays(other_targets(given.matbench), chosen)
+            replays(other_targets(given.matbench), given.with_prediction)

@@ -33,6 +33,7 @@ REPLAY_METHODS = (
     "round from the rest, whose results are hidden, until one of the best 2% turns up. Experiments are "
     "counted in the batch's order, up to 150. The odds of random picking are exact."
 )
+LEADS_CAVEAT = "These are leads: the table is incomplete and ends about 2021, so some have been tested."
 _SAME_COMPOSITION = 1e-4
 
 
@@ -78,6 +79,14 @@ def batch_table(book: Logbook, plan: Plan) -> pd.DataFrame:
         answers[PUBLISHED] = published_words(batch[FORMULA])
     table = pd.concat([given, pd.DataFrame(answers).dropna(axis="columns", how="all")], axis="columns")
     return table.set_axis(unique_names(list(table.columns)), axis="columns")
+
+
+def leads_table(leads: pd.DataFrame) -> pd.DataFrame:
+    headings = {"chance": "Chance (%)", "value": "Tc if so (K)", "low": "90% low", "high": "90% high"}
+    table = leads.assign(chance=(100 * leads["chance"]).round())[[FORMULA, *headings, *COMPOUND_HEADINGS]]
+    return table.rename(columns=headings | COMPOUND_HEADINGS).assign(
+        **{PUBLISHED: published_words(leads[FORMULA])}
+    )
 
 
 def published_words(formulas: pd.Series) -> list[str]:

@@ -1,6 +1,6 @@
 """``tc-explorer suggest``."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +10,8 @@ from cfr_app.cli import options
 from cfr_core.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from cfr_core.planning.goal import Goal
     from cfr_core.planning.logbook import Logbook
     from cfr_core.planning.ranges import Range
@@ -107,10 +109,15 @@ def suggest(
     import pandas as pd
 
     from cfr_app import advice
-    from cfr_core.planning import Logbook, example_alloys, weigh_out
+    from cfr_core.formulas.symbols import named_elements
+    from cfr_core.planning import Logbook, example_alloys, leads, weigh_out
     from cfr_core.tables import open_table
 
     aim = _goal(goal)
+    if file is None and rounds is None and replace(where, without="", known=False) == SpaceOptions():
+        _give(advice.leads_table(leads(n, without=named_elements(where.without))), output)
+        options.say(advice.LEADS_CAVEAT)
+        return
     if file is None:
         book = Logbook.empty()
     elif file == "example" and not Path(file).exists():
@@ -119,6 +126,8 @@ def suggest(
         book = Logbook.of(data.load(file, uses_bounds=True))
     if rounds and rounds.suffix.lower() != ".csv":
         raise InputError("--rounds is written back, so it must be a .csv file.")
+    if rounds and file and rounds.resolve() == Path(file).resolve():
+        raise InputError("--rounds would overwrite your table. Name another file.")
     if rounds and rounds.exists():
         book = book.updated_from(open_table(rounds, decimal=data.decimal))
     if replay:
@@ -131,12 +140,16 @@ def suggest(
     if book.has_formulas:
         masses = weigh_out(plan.batch["formula"], grams, reagent or ()).round(4).add_suffix(" (g)")
         table = pd.concat([table, masses], axis="columns")
+    _give(table, output)
+    if rounds:
+        options.write_table(book.started(plan.batch).sheet(), rounds)
+
+
+def _give(table: "pd.DataFrame", output: Path | None) -> None:
     if output:
         options.write_table(table, output)
     else:
         options.show(table)
-    if rounds:
-        options.write_table(book.started(plan.batch).sheet(), rounds)
 
 
 def _replay(book: "Logbook", n: int, goal: "Goal", explore: float) -> None:

@@ -12,6 +12,7 @@ __all__, __getattr__, __dir__ = lazy_exports(
         "ranges": ["Range"],
         "published": ["example_alloys"],
         "replays": ["replay"],
+        "shortlist": ["leads"],
         "spaces": ["Listed", "Space", "Template"],
         "weighing": ["weigh_out"],
     },

@@ -21,7 +21,7 @@ def _literature() -> tuple[pd.DataFrame, Compositions]:
     return rows, parse_formulas(rows["formula"])
 
 
-def nearest_published(formulas: Iterable[str]) -> pd.DataFrame:
+def nearest_published(formulas: Iterable[str] | Compositions) -> pd.DataFrame:
     """For each formula: the closest superconductor's ``formula``, ``tc`` and ``year``, and the ``distance``
     to it as a share of atoms.
     """

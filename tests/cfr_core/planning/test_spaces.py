@@ -8,8 +8,20 @@ from hypothesis import strategies as st
 
 from cfr_core import InputError, parse_formula
 from cfr_core.datasets import build_dataset, suggest_recipe
+from cfr_core.datasets.literature import measured_summary
+from cfr_core.formulas import parse_formulas
 from cfr_core.formulas.symbols import named_elements
-from cfr_core.planning import Listed, Logbook, Mixtures, Range, Space, Template, default_space, weigh_out
+from cfr_core.planning import (
+    Listed,
+    Logbook,
+    Mixtures,
+    Range,
+    Space,
+    Template,
+    default_space,
+    leads,
+    weigh_out,
+)
 from cfr_core.tables import open_table
 
 limits = st.tuples(st.sampled_from([0, 0, 0, 10, 25]), st.sampled_from([30, 55, 100]))
@@ -113,6 +125,16 @@ def test_an_alloy_table_gives_its_elements_and_conditions():
     space = space_of({"formula": alloys, "Pressure (GPa)": [0, 0, 1.3, 2.05, 0]})
     assert space.chemistry == Mixtures({"Nb": (25, 95), "Ti": (0, 55), "Zr": (0, 45)}, 5, 3)
     assert list(space.conditions.values()) == [Range(0, 2, 0.2)]
+
+
+def test_leads_are_unreported_metals_of_different_systems():
+    found = leads(40, without=named_elements("toxic"))
+    compositions = parse_formulas(found["formula"])
+    assert found["chance"].is_monotonic_decreasing and len(set(compositions.systems)) == 40
+    assert not measured_summary(compositions)["reports"].any() and not (found["band_gap_ev"] > 0).any()
+    assert not compositions.contains(["Pb", "Tl", "As"]).any()
+    with pytest.raises(InputError, match="No known compound"):
+        leads(elements=["Na", "Cl"], min_tc=20)
 
 
 def test_masses_match_a_textbook_recipe():
