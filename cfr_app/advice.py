@@ -119,7 +119,7 @@ def batch_finding(book: Logbook, plan: Plan, goal: Goal) -> str:
         return f"{len(names)} samples spread over the space, with no prediction"
     best = amount(book.measured()[1][plan.best], book)
     row = int(plan.batch["probability"].argmax())
-    name = subscripted(plan.batch[FORMULA].iloc[row]) if book.has_formulas else f"Sample {row + 1}"
+    name = names[row] if len(names[row]) <= 40 else f"Sample {row + 1}"
     beating = "beating" if isinstance(goal, str) else f"coming closer to {goal:g} than"
     return f"{name} has the best chance of {beating} {best}: {percent(plan.batch['probability'].iloc[row])}"
 

@@ -1,5 +1,6 @@
 """The samples of a search, round by round, and the sheet that holds them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -256,10 +257,17 @@ def sample_names(samples: pd.DataFrame) -> list[str]:
     """Each sample's formula with subscripts, then its conditions."""
     return [
         ", ".join(
-            subscripted(cell) if isinstance(cell, str) else f"{name} {cell:g}" for name, cell in row.items()
+            subscripted(cell) if isinstance(cell, str) else _condition(name, cell)
+            for name, cell in row.items()
         )
         for row in samples.to_dict("records")
     ]
+
+
+def _condition(name: str, value: float) -> str:
+    """``Pressure (GPa)`` and 8 as ``Pressure 8 GPa``."""
+    named = re.fullmatch(r"(.+) \((.+)\)", str(name))
+    return f"{named[1]} {value:g} {named[2]}" if named else f"{name} {value:g}"
 
 
 def _results(number: Any, outcomes: Any, values: Any) -> pd.DataFrame:

@@ -13,8 +13,8 @@ from cfr_core.prediction.unreported import unreported_compounds
 from cfr_core.regressors.domain import LIKE_TRAINING
 
 MOST_LEADS = 200
-# Closer than this share of atoms to a published superconductor, a compound is most likely the same phase.
-SAME_PHASE = 0.05
+# Closer than this share of atoms to a published superconductor, a compound is likely a variant of it.
+SAME_PHASE = 0.1
 _CONSIDERED = 3000
 
 

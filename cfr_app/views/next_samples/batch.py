@@ -65,8 +65,9 @@ def _show_picks(campaign: Campaign, space: Space, plan: Plan) -> None:
     short = " No other new candidate is left." if len(table) < campaign.size else ""
     evidence = advice.evidence(book, plan) if plan.model else ""
     predicted = [name for name in table if name.startswith(("Predicted", "90%"))]
+    width = 205 if table.shape[1] <= 9 else 170
     config = {
-        name: st.column_config.TextColumn(width=205) for name in (advice.WHY, advice.OWN, advice.PUBLISHED)
+        name: st.column_config.TextColumn(width=width) for name in (advice.WHY, advice.OWN, advice.PUBLISHED)
     }
     show_table(
         table,
@@ -93,6 +94,7 @@ def _offer_round(campaign: Campaign, plan: Plan, section_key: str) -> None:
             "Samples to start",
             range(len(names)),
             selection_mode="multi",
+            wrap=True,
             default=range(len(names)),
             format_func=lambda row: literal(f"{row + 1} · {names[row][:40]}"),
             label_visibility="collapsed",

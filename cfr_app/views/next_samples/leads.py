@@ -53,7 +53,7 @@ def show_leads() -> None:
         "Known compounds worth a test",
         f"Each has been made, and the literature table has no Tc for it. {advice.LEADS_CAVEAT}",
         _METHODS,
-        finding=f"{subscripted(first['formula'])} is the likeliest lead, near {first['value']:.2g} K if it superconducts",
+        finding=f"{subscripted(first['formula'])} is the likeliest lead, near {first['value']:.2g} K",
         footer=footer,
         hint="For advice from your own samples, open Next batch.",
         formulas=["formula"],
@@ -65,6 +65,6 @@ def show_leads() -> None:
         "Tc, if they superconduct",
         "Likeliest first, with 90% intervals.",
         _METHODS,
-        finding=f"{subscripted(warmest['formula'])} has the highest predicted Tc of these, {warmest['value']:.2g} K",
+        finding=f"{subscripted(warmest['formula'])} has the highest Tc of these, {warmest['value']:.2g} K",
         footer=footer,
     )
