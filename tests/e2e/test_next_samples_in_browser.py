@@ -10,6 +10,11 @@ TABLE = "formula,Tc (K)\n" + "".join(
 )
 
 
+def shows(visitor, text):
+    visitor.page.get_by_text(text).first.wait_for()
+    visitor.settle()
+
+
 def type_results(visitor, results):
     boxes = visitor.page.get_by_test_id("stForm").get_by_role("textbox")
     for position, result in enumerate(results):
@@ -23,18 +28,18 @@ def test_two_rounds_with_a_restart_between(browser, tmp_path):
         with Server(**home) as server:
             visitor.url = server.url
             visitor.open("data").upload(tmp_path / "alloys.csv")
-            assert "chance of beating 10.93 K" in visitor.go_to("Next samples").text
+            shows(visitor.go_to("Next samples"), "chance of beating 10.93 K")
             type_results(visitor.click("Start round 1"), ["11.4", "<1.8", "failed", "9,5"])
-            visitor.click("Save")
+            shows(visitor.click("Save"), "at 11.4 K, from round 1")
         with Server(port=server.port, **home):
             assert "Round 1: 1 in progress" in visitor.open("next_samples").page.content()
-            assert "at 11.4 K, from round 1" in visitor.text
-            assert "chance of beating 11.4 K" in visitor.click("Save and get the next batch").text
+            shows(visitor, "at 11.4 K, from round 1")
+            shows(visitor.click("Save and get the next batch"), "chance of beating 11.4 K")
             type_results(visitor.click("Start round 2"), ["8", "12.1"])
-            assert "at 12.1 K, from round 2" in visitor.click("Save").text
+            shows(visitor.click("Save"), "at 12.1 K, from round 2")
             content = visitor.download("Download the sheet")
             sheet = pd.read_csv(io.BytesIO(content))
             assert sheet["round"].tolist() == [0] * 12 + [1] * 5 + [2] * 5 and sheet["formula"].is_unique
             assert sheet["Tc (K)"][12:17].tolist() == ["11.4", "<1.8", "failed", "9.5", "in progress"]
             (tmp_path / "rounds.csv").write_bytes(content.replace(b"in progress", b"13", 1))
-            assert "at 13 K, from round 1" in visitor.upload(tmp_path / "rounds.csv").text
+            shows(visitor.upload(tmp_path / "rounds.csv"), "at 13 K, from round 1")
