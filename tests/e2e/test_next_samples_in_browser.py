@@ -29,7 +29,7 @@ def test_two_rounds_with_a_restart_between(browser, tmp_path):
             visitor.url = server.url
             visitor.open("data").upload(tmp_path / "alloys.csv")
             shows(visitor.go_to("Next samples"), "chance of beating 10.93 K")
-            type_results(visitor.click("Start round 1"), ["11.4", "<1.8", "failed", "9,5"])
+            type_results(visitor.click("Start round 1"), ["11.4", "<10.9", "failed", "10,5"])
             shows(visitor.click("Save"), "at 11.4 K, from round 1")
         with Server(port=server.port, **home):
             assert "Round 1: 1 in progress" in visitor.open("next_samples").page.content()
@@ -40,6 +40,6 @@ def test_two_rounds_with_a_restart_between(browser, tmp_path):
             content = visitor.download("Download the sheet")
             sheet = pd.read_csv(io.BytesIO(content))
             assert sheet["round"].tolist() == [0] * 12 + [1] * 5 + [2] * 5 and sheet["formula"].is_unique
-            assert sheet["Tc (K)"][12:17].tolist() == ["11.4", "<1.8", "failed", "9.5", "in progress"]
+            assert sheet["Tc (K)"][12:17].tolist() == ["11.4", "<10.9", "failed", "10.5", "in progress"]
             (tmp_path / "rounds.csv").write_bytes(content.replace(b"in progress", b"13", 1))
             shows(visitor.upload(tmp_path / "rounds.csv"), "at 13 K, from round 1")
