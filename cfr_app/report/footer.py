@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cfr_core.datasets import Dataset
+from cfr_core.datasets import PUBLIC_DATA, Dataset
 
 Footer = Sequence[str | Dataset]
 
@@ -17,4 +17,7 @@ def _described(dataset: Dataset) -> str:
     limits = dataset.recipe.filters(dataset.target_name, dataset.unit)
     if added := int((~dataset.is_own).sum()):
         limits.append(f"{added:,} from the literature, not scored")
-    return f"Data: {dataset.name}, {len(dataset):,} rows" + (f" ({'; '.join(limits)})" if limits else "")
+    name = (
+        "the literature in NIMS SuperCon" if dataset.name == PUBLIC_DATA["literature"].title else dataset.name
+    )
+    return f"Data: {name}, {len(dataset):,} rows" + (f" ({'; '.join(limits)})" if limits else "")

@@ -41,7 +41,9 @@ class Question:
     def footer(self, fixed: dict[str, float]) -> list[str]:
         conditions = [f"{name} = {value:g}" for name, value in fixed.items()]
         caveat = "Not a stability calculation" if self.is_for_hydrides else "From composition, not structure"
-        return [f"Model: {self.name}", *conditions, caveat if self.model.signature.needs_formula else ""]
+        ready = f"Tc Explorer's own for {self.key.removeprefix(READY)}, trained on published data"
+        name = ready if self.key.startswith(READY) else self.name
+        return [f"Model: {name}", *conditions, caveat if self.model.signature.needs_formula else ""]
 
 
 def fixed_inputs(signature: Signature, given: Collection[str] = ()) -> dict[str, float]:

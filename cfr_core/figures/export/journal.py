@@ -38,8 +38,8 @@ def journal_figure(
     title
         None by default, since a journal sets the caption.
     labels
-        New texts for axes, colour bars and legend entries, by their present text. Here and in the title,
-        ``T_{c}`` gives a subscript and ``cm^{-1}`` a superscript.
+        New texts for axes, colour bars, legend entries and notes, by their present text. Here and in the
+        title, ``T_{c}`` gives a subscript and ``cm^{-1}`` a superscript.
 
     Examples
     --------
@@ -80,6 +80,7 @@ def _labels(content: Part) -> Iterator[tuple[Part, str]]:
     titles = (part for name, part in parts([content["layout"], *content["data"]]) if name == "title")
     yield from ((title, "text") for title in titles if title.get("text"))
     yield from ((trace, "name") for trace in legend_entries(content) if trace.get("name"))
+    yield from ((note, "text") for note in content["layout"].get("annotations", []) if note.get("text"))
 
 
 def _marked(text: str) -> str:

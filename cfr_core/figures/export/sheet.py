@@ -57,7 +57,12 @@ class Sheet:
             *(np.shape(trace["z"])[1] * self._cell_width(trace, 2) for trace in self._cell_traces()),
             2.5 * self._widest([note["text"] for note in self._side_notes()]),
         ]
-        return max(needs) > self._plot_width() or _line_count(self._row_names()) > 2
+        has_names = any(
+            "text" in trace.get("mode", "")
+            and self._widest([*map(str, trace.get("text", []))]) > 2 * self.size
+            for trace in self.content["data"]
+        )
+        return has_names or max(needs) > self._plot_width() or _line_count(self._row_names()) > 2
 
     def fitting_height(self) -> float:
         upright = axes(self.content, "y")
@@ -83,7 +88,8 @@ class Sheet:
         self._set_sizes()
         self._fit_cells(tall)
         self._fit_notes()
-        self._fit_bars(tall)
+        self._fit_bar_ends()
+        self._fit_colour_bars(tall)
         self._fit_axes(tall)
         above = self._above()
         place = {"x": 0, "xanchor": "left", "xref": "paper", "y": 1 + above / tall, "yanchor": "bottom"}
@@ -145,13 +151,17 @@ class Sheet:
     def _colour_bars(self) -> list[Part]:
         return [part for name, part in parts(self.content) if name == "colorbar"]
 
+    def _has_bar_ends(self) -> bool:
+        """Whether numbers stand beyond the ends of lying bars."""
+        traces = self.content["data"]
+        return any(
+            trace.get("textposition") == "outside" and trace.get("orientation") == "h" for trace in traces
+        )
+
     def _overhang(self) -> float:
         """The right margin, which holds half a tick label, or the numbers at the ends of bars."""
-        outside = any(
-            trace.get("textposition") == "outside" and trace.get("orientation") == "h"
-            for trace in self.content["data"]
-        )
-        return (4.5 if outside else 1.4) * self.size
+        is_open = "range" not in self.content["layout"]["xaxis"]
+        return (4.5 if self._has_bar_ends() and is_open else 1.4) * self.size
 
     def _plot_width(self) -> float:
         left = self._widest(self._row_names()) or 4 * self.size
@@ -271,7 +281,14 @@ class Sheet:
                 low, high = (min(low, *ends), max(high, *ends)) if low < high else (low, high)
             layout["xaxis"]["range"] = [low, high]
 
-    def _fit_bars(self, tall: float) -> None:
+    def _fit_bar_ends(self) -> None:
+        axis = self.content["layout"]["xaxis"]
+        if self._has_bar_ends() and "range" in axis:
+            low, high = axis["range"]
+            extra = max(0, 6 * self.size / self._plot_width() - 0.15) * (high - low)
+            axis["range"] = [low - extra if low else 0, high + extra]
+
+    def _fit_colour_bars(self, tall: float) -> None:
         for bar in self._colour_bars():
             bar |= {
                 "thickness": 0.8 * self.size,
