@@ -115,7 +115,9 @@ def _references(table: Table, columns: Columns) -> list[str]:
     """Each row's sample id, reference and notes, as one text."""
     names = [name for name in table.cells if names_record(name) and name not in columns.by_role.values()]
     rows = zip(*map(table.texts, names), [""] * len(table.cells), strict=True)
-    return ["; ".join(filter(None, cells)) for cells in rows]
+    # A DOI or arXiv id comes first, where the link to the paper is taken from.
+    ordered = (sorted(cells, key=lambda cell: not cell.startswith(("10.", "arXiv:"))) for cells in rows)
+    return ["; ".join(filter(None, cells)) for cells in ordered]
 
 
 def example_reports() -> pd.DataFrame:

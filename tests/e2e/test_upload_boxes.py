@@ -17,7 +17,7 @@ POSCAR = "\n1\n4 0 0\n0 4 0\n0 0 4\n{} N\n1 1\nDirect\n0 0 0\n.5 .5 .5\n"
 
 @pytest.fixture
 def drop(dashboard, tmp_path):
-    """``drop(label, name=content)`` uploads a useless file and then these, and returns the page's text."""
+    """``drop(label, {name: content})`` uploads a useless file and then these, and returns the page's text."""
 
     def upload(label, files):
         for name, content in files.items():
@@ -45,7 +45,7 @@ def test_the_boxes_of_a_lab_table(dashboard, drop):
     assert "Remove mapped.csv" in drop("list of candidates", {"mapped.csv": CANDIDATES})
     dashboard.go_to("Next samples").click("Start round 1").click("Rounds")
     assert "Nb₃Ge" in drop("Read a sheet back", {"rounds.csv": "formula,Tc (K)\nNb3Ge,23\n"})
-    dashboard.click("Next batch").click("My list", allow_errors=True)
+    dashboard.click("Next batch").click("Where to look").click("My list")
     assert "Remove listed.csv" in drop("Your list", {"listed.csv": CANDIDATES})
 
 
@@ -62,7 +62,9 @@ def test_the_boxes_of_predict(dashboard, drop):
 def test_the_hydride_boxes(dashboard, drop):
     dashboard.open("hydride_screening").click("Data and training")
     assert "Remove mine.csv" in drop("Add your table", {"mine.csv": "formula,P,Tc\nLaH10,170,250\n"})
-    formulas = [f"{metal}H{n}" for metal in ("La", "Y", "Ca", "Sc") for n in range(2, 10)]
+    formulas = [
+        f"{metal}H{n}" for metal in ("La", "Y", "Ca", "Sc", "Th", "Ce", "Sr", "Mg") for n in (3, 4, 6, 10)
+    ]
     ensemble = HydrideEnsemble(2).fit(formulas, np.linspace(100, 310, 32), np.tile([5.0, 60, 150, 220], 8))
     dashboard.click("Open a saved ensemble")
     assert "Screen it" in drop("Ensemble file", {"own.tcmodel": dumps(ensemble, "model")})

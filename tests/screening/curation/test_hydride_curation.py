@@ -12,6 +12,11 @@ def reports(text):
     return read_reports(open_table(text.encode(), "mine.csv"))
 
 
+def test_ids_and_references_stay_with_their_rows():
+    rows = curate(reports("sample,formula,P,Tc,DOI\nA7,LaH10,170,250,10.1000/x\n,H3S,155,203,\n")).rows
+    assert sorted(rows["reference"]) == ["", "10.1000/x; A7"]
+
+
 def test_the_public_tables_give_the_reference(shared_data):
     reference = pd.read_csv(shared_data / "hydrides/curated_reference.csv")
     ours, reference = (
