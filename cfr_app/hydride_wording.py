@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 from screening.model.ensemble import HydrideEnsemble
 from screening.model.pressure import MARGIN_GPA
 from screening.model.validation import UNSEEN_SYSTEM
@@ -10,17 +12,14 @@ from screening.search.grid import MAX_HOST_ATOMS, MAX_HYDROGEN_ATOMS
 from screening.search.rules import Rules
 
 
-def error_sentence(ensemble: HydrideEnsemble) -> str:
-    validation = ensemble.validation_
-    overall = validation.scores.set_index("split")["rmse"][UNSEEN_SYSTEM]
-    if (top := validation.top) is None:
-        return (
-            f"In an unseen system Tc is off by about {overall:.0f} K, and by more at the top of a list. "
-            "Train this ensemble again to correct its highest predictions."
-        )
+def error_sentence(ensemble: HydrideEnsemble, listed: pd.DataFrame) -> str:
+    """The held-out error at the temperatures of a list."""
+    typical = listed["mean"].median()
+    error = ensemble.validation_.splits[UNSEEN_SYSTEM].rmse_near(typical)
+    advice = "" if ensemble.validation_.top else " Train this ensemble again to correct its optimism."
     return (
-        f"In an unseen system, a prediction above {top.lowest:.0f} K is off by about {top.rmse:.0f} K "
-        f"({overall:.0f} K over all temperatures), so neighbouring ranks are ties."
+        f"At these temperatures, near {typical:.0f} K, a prediction for an unseen system is off by about "
+        f"{error:.0f} K, so neighbouring ranks are ties.{advice}"
     )
 
 

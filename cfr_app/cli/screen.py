@@ -62,6 +62,9 @@ def screen(
     untrained: Annotated[
         bool, typer.Option("--untrained", help="Only systems absent from training.")
     ] = False,
+    non_metals: Annotated[
+        bool, typer.Option("--non-metals", help="Also new systems without a metal.")
+    ] = False,
     spread: Annotated[bool, typer.Option(help="Keep each element to a quarter of the printed rows.")] = True,
     grid: Annotated[
         bool, typer.Option("--grid", help="Rank the paper's 1% grid, at 100, 200 and 300 GPa.")
@@ -135,6 +138,7 @@ def screen(
         untrained_only=untrained,
         max_host_atoms=max_host_atoms,
         known_types=known_types,
+        with_metal=start.with_metal and not non_metals,
     )
     question = Question(
         on_grid=grid,
@@ -211,7 +215,9 @@ def _finish(
         else f"probability is that of {question.threshold:g} K or more"
     )
     options.say(f"Filters: {filters}. low and high bound the 90% interval; {meaning}.")
-    options.say(f"{error_sentence(ensemble)} {'' if question.on_grid else pressure_sentence(ensemble)}")
+    options.say(
+        f"{error_sentence(ensemble, ranking.top)} {'' if question.on_grid else pressure_sentence(ensemble)}"
+    )
     options.say(f"{CAVEAT}.")
     if not question.on_grid and not public_files_present():
         options.say("The literature is not loaded. Add --literature to download it (0.3 MB).")

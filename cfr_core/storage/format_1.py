@@ -98,7 +98,7 @@ def _added(tag: str, fields: Fields) -> Fields:
         case "hydride-validation":
             return {"top": None}
         case "hydride-rules":
-            return {"max_host_atoms": None, "known_types": False}
+            return {"max_host_atoms": None, "known_types": False, "with_metal": False}
         case "hydride-campaign":
             return {"triangles": {}, "curves": {}, "formulas": None}
     return {}

@@ -210,7 +210,7 @@ STORED_TYPES = {
     "hydride-rules": Stored(
         "screening.search.rules:Rules",
         "min_percent max_ratio small_integers include exclude seen_elements untrained_only max_host_atoms "
-        "known_types",
+        "known_types with_metal",
     ),
     "hydride-screen": Stored("screening.search.screen:Screen", "ensemble pressures pairs limits winners"),
     "hydride-triangle": Stored("screening.search.triangles:Triangle", "a b pressure points"),

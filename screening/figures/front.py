@@ -18,7 +18,7 @@ _MARKERS = {
     "Shortlist": {"color": BLUE, "size": 8},
     "Pareto front": {"color": RED, "size": 11, "symbol": "circle-open", "line_width": 2},
 }
-_LABEL_GAP = 0.06  # of the Tc axis
+_LABEL_GAP = 0.045  # of the Tc axis
 
 
 def pareto_front(

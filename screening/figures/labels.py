@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from cfr_core.figures.numbers import with_numbers
 from cfr_core.figures.style import GREY
-from screening.curation.lookup import report_in_words
+from screening.curation.lookup import Status, report_in_words
 from screening.model.support import support_in_words
 
 CAVEAT = "No stability calculation: a compound that ranks high may not exist"
@@ -43,11 +43,15 @@ def readable(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
     if "support" in columns:
         table = table.assign(support=support_in_words(table))
     if "report" in columns:
-        reports = table[["reported_formula", "reported_tc_k", "reported_pressure_gpa", "method"]].to_numpy()
-        table = table.assign(
-            report=[f"{name}: {report_in_words(*report)}" if name else "" for name, *report in reports]
-        )
+        reports = table[["status", "reported_formula", "reported_tc_k", "reported_pressure_gpa", "method"]]
+        table = table.assign(report=[_report(*row) for row in reports.to_numpy()])
     return table[columns].rename(columns=LABELS)
+
+
+def _report(status: str, formula: str, tc: float, pressure: float, method: str) -> str:
+    if not formula:
+        return ""
+    return ("" if status == Status.REPORTED else f"{formula}: ") + report_in_words(tc, pressure, method)
 
 
 def with_caveat(figure: go.Figure, numbers: pd.DataFrame, corner: tuple[int, int] = (1, 0)) -> go.Figure:

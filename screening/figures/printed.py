@@ -19,7 +19,7 @@ from cfr_core.errors import InputError
 from cfr_core.figures.style import RED
 from cfr_core.formulas import subscripted
 from screening.figures.labels import CAVEAT, LABELS
-from screening.figures.triangle import IMPLAUSIBLE_GREYS
+from screening.figures.triangle import IMPLAUSIBLE, IMPLAUSIBLE_GREYS
 from screening.model.support import NEAR_GPA
 from screening.search.grid import PERCENTS
 from screening.search.triangles import PERCENT_COLUMNS, Triangle
@@ -80,10 +80,10 @@ def printed_triangle(
         label = (
             f"Best within the filters:\n{subscripted(star['reduced_formula'])}, {star['mean']:.0f} K\n"
             f"(90%: {star['low']:.0f}–{star['high']:.0f} K)"
-        )
+        ) + ("" if star["supported"] else ",\nunsupported")
         simplex.scatter(starred, color=RED, marker="*", s=130, label=label, **marks)
     if not plausible.all():
-        axes.scatter([], [], marker="s", color=IMPLAUSIBLE_GREYS[0], label="Implausible at this pressure")
+        axes.scatter([], [], marker="s", color=IMPLAUSIBLE_GREYS[0], label=IMPLAUSIBLE)
     axes.legend(loc="upper left", frameon=False, fontsize=8, handletextpad=0.2, borderaxespad=0)
     note = textwrap.fill(f"Filters: {filters}. {CAVEAT}.", 105)
     figure.supxlabel(note, fontsize=8, x=0.02, ha="left")

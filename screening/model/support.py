@@ -41,10 +41,13 @@ def support_in_words(estimates: pd.DataFrame) -> list[str]:
     """Each row's ``support``, with the pressure that it speaks of."""
     sentences = {
         Backing.TOO_RICH: "nothing this rich in hydrogen is reported below {floor:.0f} GPa",
-        Backing.PRESSURE_TOO_LOW: "such compounds are reported from about {lowest:.0f} GPa",
+        Backing.PRESSURE_TOO_LOW: "likely needs about {lowest:.0f} GPa",
     }
     rows = estimates[["support", "floor_pressure_gpa", "lowest_pressure_gpa"]].to_numpy().tolist()
-    return [sentences.get(flag, flag).format(floor=floor, lowest=lowest) for flag, floor, lowest in rows]
+    return [
+        sentences.get(flag, flag).format(floor=floor, lowest=round(lowest, -1))
+        for flag, floor, lowest in rows
+    ]
 
 
 def is_in_scope(numbers: np.ndarray) -> np.ndarray:

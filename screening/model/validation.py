@@ -51,6 +51,21 @@ class SplitResult:
             float(pairs.corr("spearman").iloc[0, 1]),
         )
 
+    def rmse_near(self, predicted: float) -> float:
+        """The error of the hundred or so predictions nearest this Tc, from the counts of ``parity``."""
+        reported, predictions = (
+            (edges[1:] + edges[:-1]) / 2 for edges in (self.parity.x_edges, self.parity.y_edges)
+        )
+        nearest = np.argsort(np.abs(predictions - predicted))
+        counts = self.parity.counts[nearest]
+        taken = np.searchsorted(counts.sum(axis=1).cumsum(), _top_count(counts.sum())) + 1
+        squares = (predictions[nearest, None] - reported) ** 2
+        return float(np.sqrt(np.average(squares[:taken], weights=counts[:taken])))
+
+
+def _top_count(rows: int) -> int:
+    return min(_TOP_ROWS, rows // 4)
+
 
 @dataclass(frozen=True)
 class TopScores:
@@ -70,7 +85,7 @@ class TopScores:
 
     @classmethod
     def of(cls, tc: np.ndarray, predicted: np.ndarray, low: np.ndarray, high: np.ndarray) -> "TopScores":
-        top = np.argsort(-predicted, kind="stable")[: min(_TOP_ROWS, len(tc) // 4)]
+        top = np.argsort(-predicted, kind="stable")[: _top_count(len(tc))]
         errors = pd.Series(predicted - tc)
         return cls(
             len(top),

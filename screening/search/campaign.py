@@ -17,7 +17,7 @@ from screening.search.triangles import Triangle, pressure_curve, triangle
 
 @dataclass(frozen=True)
 class Campaign:
-    """``triangles`` and ``curves`` hold the leaders on the paper's grid, which then show without XGBoost.
+    """``triangles`` and ``curves`` hold the grid's supported leaders, which then show without XGBoost.
 
     ``formulas`` is None in a campaign from before the whole-number search.
     """
@@ -108,7 +108,8 @@ def screen_campaign(
     """Search and screen the paper's 3,916 pairs with a trained ensemble."""
     formulas = search_formulas(ensemble, SEARCH_PRESSURES, element_pairs(), runner=runner)
     screen = screen_pairs(ensemble, pressures, element_pairs(), runner=runner)
-    leaders = screen.best(CREDIBLE).query("rank == 1")
+    leaders = screen.best(CREDIBLE).sort_values("supported", ascending=False, kind="stable")
+    leaders = leaders.drop_duplicates("pressure_gpa")
     keys = zip(leaders["a"], leaders["b"], leaders["pressure_gpa"].tolist(), strict=True)
     triangles = {key: triangle(ensemble, *key) for key in keys}
     curves = {formula: pressure_curve(ensemble, formula) for formula in leaders["reduced_formula"]}

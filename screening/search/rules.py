@@ -15,6 +15,7 @@ SMALL_FORMULA_ATOMS = 5
 MIN_PERCENTS = (1, 2, 3, 5, 10)
 MAX_RATIOS = (4.0, 6.0, 8.0, 10.0, 12.0, None)
 HOST_ATOM_LIMITS = (2, 3, 4, None)
+_NON_METALS = "He B C N O F Ne Si P S Cl Ar Ge As Se Br Kr Sb Te I Xe At Rn"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Rules:
         Most atoms besides H in the reduced formula.
     known_types : bool
         Only A2BH6, ABH3, ABH8 and ABH12, which get a starting structure.
+    with_metal : bool
+        A system outside the training data must hold a metal. Others, such as N–Cl–H, tend to be
+        molecular insulators, which the data never show.
 
     Examples
     --------
@@ -55,11 +59,14 @@ class Rules:
     untrained_only: bool = False
     max_host_atoms: int | None = None
     known_types: bool = False
+    with_metal: bool = False
 
     @property
     def limits(self) -> "Rules":
         """Only the rules on composition."""
-        return replace(self, include=(), exclude=(), seen_elements=False, untrained_only=False)
+        return replace(
+            self, include=(), exclude=(), seen_elements=False, untrained_only=False, with_metal=False
+        )
 
     def points(self, grid: Grid = PAPER_GRID) -> np.ndarray:
         """Whether each point of the grid is admitted."""
@@ -83,8 +90,11 @@ class Rules:
             admitted &= np.isin(pairs, atomic_numbers(self.include)).any(axis=1)
         if self.seen_elements:
             admitted &= (support.element_rows[pairs] > 0).all(axis=1)
+        trained = support.trained(np.insert(pairs, 0, 1, axis=1))
         if self.untrained_only:
-            admitted &= ~support.trained(np.insert(pairs, 0, 1, axis=1))
+            admitted &= ~trained
+        if self.with_metal:
+            admitted &= trained | ~np.isin(pairs, atomic_numbers(_NON_METALS.split())).all(axis=1)
         return np.asarray(admitted)
 
     def admitted_pairs(self, pairs: np.ndarray, support: Support) -> np.ndarray:
@@ -112,6 +122,7 @@ class Rules:
             "untrained_only": "only systems outside the training data",
             "max_host_atoms": f"at most {self.max_host_atoms} host atoms",
             "known_types": "only well-known structure types",
+            "with_metal": "no untrained systems without a metal",
         }
         return {
             rule.name: words[rule.name] for rule in fields(self) if getattr(self, rule.name) != rule.default
@@ -139,9 +150,9 @@ def named_elements(text: str) -> tuple[str, ...]:
 
 
 # Elements that the data hold, no richer in H than the best-studied superhydrides.
-SHORTLIST = Rules(max_ratio=12.0, seen_elements=True)
-# On the paper's grid, also no doped binaries.
-CREDIBLE = replace(SHORTLIST, min_percent=3)
+SHORTLIST = Rules(max_ratio=12.0, seen_elements=True, with_metal=True)
+# On the paper's grid, no doped binaries.
+CREDIBLE = replace(SHORTLIST, min_percent=3, with_metal=False)
 STORED_LIMITS = tuple(Rules(*limits) for limits in product(MIN_PERCENTS, MAX_RATIOS, (False, True)))
 FORMULA_LIMITS = tuple(
     Rules(max_ratio=ratio, max_host_atoms=atoms, known_types=known)

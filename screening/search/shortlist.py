@@ -234,7 +234,7 @@ def candidates(
     elements : iterable of str, optional
         Pair only these; He to Th by default.
     rules : Rules
-        By default, elements of the training data and at most 12 H per host atom.
+        By default: elements of the training data, at most 12 H per host atom, and a metal in new systems.
     spread : bool
         Keep each element, except those of ``rules.include``, to a quarter of the rows.
     runner : Runner, optional

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from cfr_app.hydride_wording import error_sentence, pressure_sentence
+from cfr_app.hydride_wording import pressure_sentence
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure, show_metrics
 from cfr_app.ui.text import literal
@@ -35,18 +35,21 @@ def show_accuracy(chosen: ChosenCampaign) -> None:
         metrics["RMSE, highest predictions"] = f"{top.rmse:.0f} K", meaning
     metrics["90% intervals cover"] = f"{validation.coverage:.0%}", "Of the rows of held-out systems."
     show_metrics(metrics)
-    remarks = [error_sentence(ensemble), pressure_sentence(ensemble)]
+    remarks = [pressure_sentence(ensemble)]
     if top and np.isfinite(top.hot_bias):
-        side = "low" if top.hot_bias < 0 else "high"
         remarks.insert(
-            1,
-            f"Unseen compounds reported above {HOT_K:g} K are predicted {abs(top.hot_bias):.0f} K "
-            f"too {side} on average.",
+            0,
+            f"In unseen systems, predictions above {top.lowest:.0f} K run {_bias(top.bias)} on average, and "
+            f"compounds reported above {HOT_K:g} K are predicted {_bias(top.hot_bias)}.",
         )
     st.caption(literal(" ".join(remarks)))
     _show_errors(chosen)
     _show_rows(chosen)
     _show_importance(chosen)
+
+
+def _bias(kelvin: float) -> str:
+    return f"{abs(kelvin):.0f} K too {'low' if kelvin < 0 else 'high'}"
 
 
 def _show_errors(chosen: ChosenCampaign) -> None:

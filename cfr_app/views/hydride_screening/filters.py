@@ -54,10 +54,17 @@ def formula_limits(rules: Rules) -> Rules:
     )
     known_types = controls.toggle(
         "hydride.known_types",
-        "Only well-known structure types",
+        "Only well-known types",
         help="A₂BH₆, ABH₃, ABH₈ and ABH₁₂, which come with a starting structure.",
     )
-    return replace(rules, max_host_atoms=None if atoms == MAX_HOST_ATOMS else atoms, known_types=known_types)
+    with_metal = controls.toggle(
+        "hydride.with_metal",
+        "New systems need a metal",
+        SHORTLIST.with_metal,
+        help="Others, such as N–Cl–H, tend to be molecular insulators, which the data never show.",
+    )
+    limit = None if atoms == MAX_HOST_ATOMS else atoms
+    return replace(rules, max_host_atoms=limit, known_types=known_types, with_metal=with_metal)
 
 
 def choose_grid(chosen: ChosenCampaign) -> tuple[float, Rules, pd.DataFrame]:
@@ -111,11 +118,11 @@ def _choose_elements() -> Rules:
             exclude = [*exclude, *symbols]
     seen = controls.toggle(
         "hydride.seen_elements",
-        "Only elements in the training data",
+        "Only trained elements",
         SHORTLIST.seen_elements,
         help="Predictions for other elements rest on resemblance alone.",
     )
     untrained = controls.toggle(
-        "hydride.untrained", "Only systems outside it", help="No A–B–H system that the training data hold."
+        "hydride.untrained", "Only untrained systems", help="No A–B–H system that the training data hold."
     )
     return Rules(include=tuple(include), exclude=tuple(exclude), seen_elements=seen, untrained_only=untrained)

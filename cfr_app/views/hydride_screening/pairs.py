@@ -29,13 +29,29 @@ _PAIR_PRESSURE = "hydride.pair_pressure"
 
 def show_map(chosen: ChosenCampaign) -> None:
     pressure, rules, best = choose_grid(chosen)
-    is_whole = controls.choice("hydride.all_elements", False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        order = controls.segments(
+            "hydride.order",
+            "Order of elements",
+            ORDERS,
+            help="Chemistry is Mendeleev number: groups stay together.",
+            label_visibility="collapsed",
+        )
+        is_whole = controls.toggle(
+            "hydride.all_elements", "All elements", help="Otherwise, those of the best pairs."
+        )
     left, right = (st.container(), st.container()) if is_whole else st.columns([1.1, 1], gap="large")
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         pair = _choose_pair(best)
         pair_pressure = _choose_pair_pressure(pair, pressure)
     with left, showing_errors():
-        _show_heatmap(chosen, best, pair, rules)
+        _show_heatmap(
+            chosen,
+            pair_heatmap(best if is_whole else leading_pairs(best, pair), order, pair),
+            best,
+            pair,
+            rules,
+        )
     with right, showing_errors():
         triangle = remembered(
             lambda: chosen.campaign.triangle(*pair, pair_pressure),
@@ -48,7 +64,7 @@ def show_map(chosen: ChosenCampaign) -> None:
 
 def _choose_pair(best: pd.DataFrame) -> tuple[str, str]:
     """Only pairs that pass the filters are offered, so the triangle is always one of the map's."""
-    ranked = best[["a", "b"]].to_numpy()
+    ranked = best.sort_values("supported", ascending=False, kind="stable")[["a", "b"]].to_numpy()
     a = controls.select(
         "hydride.a", "A", sorted(set(ranked.ravel())), ranked[0, 0], help="The first element.", width=90
     )
@@ -83,39 +99,27 @@ def _show(
     show_figure(with_numbers(figure, numbers), *texts, grid_methods(chosen, rules), footer=footer, **keywords)
 
 
-def _show_heatmap(chosen: ChosenCampaign, best: pd.DataFrame, pair: tuple[str, str], rules: Rules) -> None:
-    picture = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        order = controls.segments(
-            "hydride.order",
-            "Order of elements",
-            ORDERS,
-            help="Chemistry is Mendeleev number: groups stay together.",
-            label_visibility="collapsed",
-        )
-        is_whole = controls.toggle(
-            "hydride.all_elements", "All elements", help="Otherwise, those of the best pairs."
-        )
-    figure = pair_heatmap(best if is_whole else leading_pairs(best, pair), order, pair)
+def _show_heatmap(
+    chosen: ChosenCampaign, figure: Figure, best: pd.DataFrame, pair: tuple[str, str], rules: Rules
+) -> None:
     leader, at = best.iloc[0], f"{best['pressure_gpa'].iloc[0]:g} GPa"
     # A new key clears Plotly's own selection, which would swallow the next click on that cell.
     key = f"hydride-pairs-{pair[0]}-{pair[1]}"
-    with picture:
-        _show(
-            chosen,
-            figure,
-            rules,
-            f"At {at}",
-            f"Best composition of each pair at {at}",
-            "Below the diagonal, the paper's ranking score: the Tc that the members agree on. Above, their "
-            "spread. Neither is an error bar.",
-            finding=f"{leader['a']}–{leader['b']}–H ranks first of {len(best):,} pairs at {at}, "
-            f"with a score of {leader['lower_ci']:.0f} K",
-            hint="Click a cell for its triangle.",
-            key=key,
-            on_select=partial(_take_clicked_pair, key, figure.layout.meta),
-            selection_mode="points",
-        )
+    _show(
+        chosen,
+        figure,
+        rules,
+        f"At {at}",
+        f"Best composition of each pair at {at}",
+        "Below the diagonal, the paper's ranking score: the Tc that the members agree on. Above, their "
+        "spread. Neither is an error bar.",
+        finding=f"{leader['a']}–{leader['b']}–H ranks first of {len(best):,} pairs at {at}, "
+        f"with a score of {leader['lower_ci']:.0f} K",
+        hint="Click a cell for its triangle.",
+        key=key,
+        on_select=partial(_take_clicked_pair, key, figure.layout.meta),
+        selection_mode="points",
+    )
 
 
 def _take_clicked_pair(key: str, symbols: list[str]) -> None:
@@ -185,6 +189,6 @@ def _show_curve(chosen: ChosenCampaign, star: pd.Series, rules: Rules) -> None:
         f"{subscripted(formula)} against pressure",
         "The starred composition, grey where the pressure is too low for it or outside the data.",
         finding=f"A compound like {subscripted(formula)} would be reported from about "
-        f"{star['lowest_pressure_gpa']:.0f} GPa",
+        f"{round(star['lowest_pressure_gpa'], -1):.0f} GPa",
         key="hydride-curve",
     )

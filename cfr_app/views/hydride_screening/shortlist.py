@@ -28,7 +28,7 @@ from screening.search.rules import Rules
 from screening.search.shortlist import ELEMENT_SHARE, Shortlist, shortlist
 
 _ANSWERS = ["reduced_formula", "pressure_gpa", "mean", "low", "high", "probability", "lowest_pressure_gpa"]
-_COLUMNS = ["rank", *_ANSWERS, "structure_type", "status", "report", "link"]
+_COLUMNS = ["rank", *_ANSWERS, "status", "report", "link", "structure_type"]
 
 
 def show_shortlist(chosen: ChosenCampaign) -> None:
@@ -74,7 +74,7 @@ def show_shortlist(chosen: ChosenCampaign) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         download(
             "Hand over to DFT",
-            lambda: dft_package(top, f"{error_sentence(found.ensemble)}\n{methods}"),
+            lambda: dft_package(top, f"{error_sentence(found.ensemble, top)}\n{methods}"),
             f"hydrides-{limit:g}GPa-for-DFT.zip",
             type="primary",
             help="This list with pressures and cell contents, and unrelaxed CIF and POSCAR files for the "
@@ -163,7 +163,7 @@ def _show_candidates(
         top,
         threshold,
         "Candidates for DFT",
-        f"Each system's best formula, small cells preferred. {error_sentence(found.ensemble)}",
+        f"Each system's best formula, small cells preferred. {error_sentence(found.ensemble, top)}",
         methods,
         finding=finding,
         hint="Low and High bound the 90% interval. From is the lowest pressure at which such a compound "

@@ -12,7 +12,7 @@ from screening.figures.labels import LABELS, readable
 from screening.search.rules import Rules
 
 _FILTERS = "Filters"
-_FORMULAS = ("formula", "reduced_formula", "reported_formula", "paper_formula")
+_FORMULAS = ("formula", "reduced_formula", "reported_formula", "paper_formula", "structure_type")
 _WHOLE = ("mean", "low", "high", "lower_ci", "paper_lower_ci", "probability")
 # Short enough that the list fits a laptop's screen.
 _HEADINGS = {
@@ -45,6 +45,10 @@ def show_compounds(
         for name, heading in _HEADINGS.items()
     }
     config |= {LABELS["link"]: st.column_config.LinkColumn("Paper", display_text="Open"), _FILTERS: None}
+    if chance := (labels or {}).get("probability"):
+        config[chance] = st.column_config.NumberColumn(
+            chance.removeprefix("Chance ").removesuffix(" (%)"), help=chance, format="%.0f%%"
+        )
     if LABELS["link"] in shown:
         shown[LABELS["link"]] = shown[LABELS["link"]].replace("", None)
     show_table(
@@ -52,6 +56,6 @@ def show_compounds(
         *texts,
         column_config=config,
         row_height=_ROW_PIXELS,
-        height=_ROW_PIXELS * min(len(shown), _MOST_ROWS) + 48,
+        height="content" if len(shown) <= _MOST_ROWS else _ROW_PIXELS * _MOST_ROWS,
         **keywords,
     )

@@ -4,10 +4,14 @@ import zipfile
 import pandas as pd
 import pytest
 import typer
-from driving import assert_healthy, wait_until
+from driving import ROOT, assert_healthy, wait_until
 from typer.testing import CliRunner
 
 from cfr_app.cli.screen import screen as screen_command
+from cfr_app.ui.visitor import COOKIE
+from cfr_app.workspace.keys import folder_of
+from cfr_app.workspace.store import Store
+from cfr_core import storage
 from cfr_core.errors import InputError
 from screening import HydrideEnsemble, candidates, screen
 from screening.curation.own_table import EXAMPLE_TABLE
@@ -65,6 +69,21 @@ def test_the_triangle_stays_in_step_with_the_map(open_page):
     heading = assert_healthy(app.toggle("hydride.without.toxic").set_value(True).run()).subheader[1].value
     assert "Be" not in heading
     assert heading.endswith("at 200 GPa")
+
+
+def test_a_released_campaign_opens_and_can_be_saved_without_its_table(open_page):
+    campaign = storage.load(ROOT / "tests/fixtures/format-1-every-type.tcx", "workspace")["campaign"]
+    app = open_page("hydride_screening")
+    app.session_state["hydride.section"] = "Data and training"
+    app.run()
+    Store(folder_of(app.session_state[COOKIE])).put(
+        "result.hydride-training", {"key": "k", "value": campaign}
+    )
+    assert_healthy(app.selectbox("hydride.base").set_value("none").run())
+    assert "Save ensemble" in [button.label for button in app.get("download_button")]
+    for section in ("Pairs and triangles", "The paper's ranking", "Accuracy"):
+        app.session_state["hydride.section"] = section
+        assert campaign.data_name in assert_healthy(app.run()).caption[0].value
 
 
 def click_cell(page, a, b):

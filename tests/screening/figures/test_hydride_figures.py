@@ -30,7 +30,7 @@ def spike():
     mean = np.where(np.arange(len(PERCENTS)) == HOT, 300.0, 10.0)
     points = pd.DataFrame({"mean": mean, "lower_ci": mean, "low": 0.0, "high": 400.0, "std": 1.0})
     points = points.assign(pressure_gpa=200.0, lowest_pressure_gpa=0.0, floor_pressure_gpa=0.0)
-    points = points.assign(support="elements seen", plausible=PERCENTS[:, 2] < 95)
+    points = points.assign(support="elements seen", supported=True, plausible=PERCENTS[:, 2] < 95)
     formulas = [f"Ca{i}Ti{j}H{k}" for i, j, k in PERCENTS]
     return Triangle("Ca", "Ti", 200.0, points.assign(formula=formulas, reduced_formula=formulas))
 

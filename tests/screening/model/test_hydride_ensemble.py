@@ -116,6 +116,7 @@ def test_the_bundled_ensemble_meets_its_targets_on_the_public_rows(shared_data):
     masks = grouped_folds(parse_formulas(rows.formula).systems, 0, even=True)
     _, top = calibrated_scores(rows.tc_k.to_numpy(), splits[UNSEEN_SYSTEM].mean, masks)
     assert vars(top) == pytest.approx(vars(bundled.validation_.top))
+    assert splits[UNSEEN_SYSTEM].rmse_near(220) == pytest.approx(top.rmse, abs=4)
     assert abs(top.bias) < 10
     assert 0.85 <= top.coverage <= 0.95
     assert top.all_rmse <= rmse[UNSEEN_SYSTEM]

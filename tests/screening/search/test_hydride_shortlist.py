@@ -89,6 +89,13 @@ def test_a_wanted_element_is_not_rationed_and_few_elements_still_fill_the_list(e
     assert len(candidates(ensemble, 200, n=3, elements=["Ca", "Y", "La"])) == 3
 
 
+def test_molecular_mixtures_stay_out_unless_they_are_reported_or_asked_for(ensemble):
+    assert candidates(ensemble, elements=["C", "S", "N", "Cl"])[["a", "b"]].to_numpy().tolist() == [
+        ["C", "S"]
+    ]
+    assert len(candidates(ensemble, elements=["N", "Cl"], rules=Rules())) == 1
+
+
 def test_known_or_new(shared_data):
     formulas = ["YCaH12", "CaYH13", "CaTiH18", "CsTeH5"]
     table = with_status(pd.DataFrame({"formula": formulas, "pressure_gpa": 245.0}), known_reports(None))
