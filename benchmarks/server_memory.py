@@ -30,6 +30,7 @@ def main(folder: Path, changes: int) -> None:
         process = psutil.Process(server.process.pid)
         visitors = [stack.enter_context(Dashboard(browser, server.url)) for _ in range(VISITORS)]
         for seed, visitor in enumerate(visitors):
+            visitor.context.set_default_timeout(300_000)
             visitor.open("data").upload(table_of(ROWS, folder, seed)).click("Filters")
         for change in range(changes + 1):
             if change % 5 == 0:
