@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cfr_app.ui import controls
-from cfr_app.ui.background import stored_result
+from cfr_app.ui.background import label_outcome, stored_result
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import showing_errors
 from cfr_app.ui.text import literal
@@ -68,6 +68,7 @@ def choose_campaign() -> ChosenCampaign:
         if slot in own:
             campaign, key = own[slot].value, own[slot].key
             keep_for_predictions(slot, campaign, key)
+            label_outcome(own[slot])
     ensemble = campaign.ensemble
     rows = ensemble.training_rows
     if (
