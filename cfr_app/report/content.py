@@ -116,6 +116,17 @@ class Entry:
         return f"The first {shown} of {rows:,} rows." if shown < rows else ""
 
 
+def _storable(table: pd.DataFrame | None) -> pd.DataFrame | None:
+    """Years or flags with gaps as plain cells, since storage would turn 1987 into 1987.0."""
+    if table is None:
+        return None
+    table = table.copy(deep=False)
+    for position, (_, column) in enumerate(table.items()):
+        if column.dtype.kind in "iub" and column.hasnans:
+            table.isetitem(position, column.to_numpy(object, na_value=None))
+    return table
+
+
 def _cut(text: str) -> str:
     return text if len(text) <= _CELL_LETTERS else f"{text[: _CELL_LETTERS - 1]}…"
 
@@ -130,7 +141,8 @@ class Report:
         return cls(stored["title"], tuple(Entry(**entry) for entry in stored["entries"])) if stored else cls()
 
     def to_stored(self) -> dict[str, Any]:
-        return {"title": self.title, "entries": [dict(vars(entry)) for entry in self.entries]}
+        entries = [vars(entry) | {"table": _storable(entry.table)} for entry in self.entries]
+        return {"title": self.title, "entries": entries}
 
     def entry(self, entry_id: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.id == entry_id), None)
