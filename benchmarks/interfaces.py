@@ -32,8 +32,8 @@ from cfr_app.report.web_page import to_html
 from cfr_app.warm_up import warm_up
 from cfr_core.datasets import Dataset, load_dataset
 from cfr_core.datasets.literature import measured_summary
+from cfr_core.qeg import MapSettings, build_map, mix_axes, suggest_axes
 from cfr_core.qeg.importance.ranking import RankingSettings, rank_features
-from cfr_core.qeg.maps import MapSettings, build_map, mix_axes, suggest_axes
 from cfr_core.storage import dumps, load, loads
 from cfr_core.studies.settings import StudySettings
 from cfr_core.studies.study import run_study

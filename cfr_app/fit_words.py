@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from cfr_core.evaluation.scores import rmse
 from cfr_core.figures.style import column_name
+from cfr_core.studies.failures import FailureFit
 from cfr_core.studies.verdict import BLEND, LINE, MEAN, Finding, LearningCurve, Verdict
 
 _IN_A_SENTENCE = {BLEND: "the blend", LINE: "the linear model", MEAN: "the mean", "Hybrid": "the hybrid"}
@@ -50,6 +52,21 @@ def curve_finding(curve: LearningCurve) -> str:
         return f"More rows should help: the last doubling cut the error by {curve.last_gain:.0%}"
     change = f"{'cut' if curve.last_gain > 0 else 'raised'} the error by {abs(curve.last_gain):.0%}"
     return f"No clear gain from more such rows: the last doubling {change}"
+
+
+def failure_findings(fit: FailureFit) -> tuple[str, str]:
+    """How well superconductors are told from failures, and how well their Tc is predicted."""
+    from scipy.stats import mannwhitneyu
+
+    rows = fit.held_out
+    found, failed = rows[rows["superconducts"]], rows[~rows["superconducts"]]
+    test = mannwhitneyu(found["chance"], failed["chance"], alternative="greater")
+    auc = test.statistic / (len(found) * len(failed))
+    whether = f"Superconductors are told from failures with AUC {auc:.2f}, where guessing scores 0.50"
+    if test.pvalue > 0.05:
+        whether = f"Superconductors are told from failures no better than by guessing (AUC {auc:.2f})"
+    own, guess = (amount(rmse(found["measured"], found[name]), "K") for name in ("tc", "mean"))
+    return whether, f"The superconductors' Tc has RMSE {own}, against {guess} for the mean"
 
 
 def score_table(verdict: Verdict, unit: str) -> pd.DataFrame:

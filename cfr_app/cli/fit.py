@@ -9,6 +9,8 @@ from cfr_app.cli import options
 from cfr_core.errors import InputError
 
 if TYPE_CHECKING:
+    from cfr_core import Model
+    from cfr_core.datasets import Dataset
     from cfr_core.studies.holdout import HeldOut, Holdout
     from cfr_core.studies.verdict import LearningCurve
 
@@ -16,7 +18,8 @@ if TYPE_CHECKING:
 def fit(
     file: options.File,
     model: Annotated[
-        Literal["spline-cfr", "blend", "hybrid"], typer.Option(help="Which model to fit.")
+        Literal["spline-cfr", "blend", "hybrid", "superconductor"],
+        typer.Option(help="Which model to fit. superconductor has two stages, for zeros or bounds."),
     ] = "spline-cfr",
     depth: Annotated[int | None, typer.Option(help="Spline terms in the fraction; the paper has 5.")] = None,
     knots: Annotated[int | None, typer.Option(help="New knots per depth; the paper has 5.")] = None,
@@ -66,9 +69,12 @@ def fit(
         raise InputError("--compact chooses its own settings. Leave out the others.")
     for path in equation or ():
         check_file_name(path)
-    dataset = data.load(file, uses_bounds=model == "blend")
+    dataset = data.load(file, uses_bounds=model in ("blend", "superconductor"))
     if left_out:
         options.write_table(dataset.left_out, left_out)
+    if model == "superconductor":
+        _fit_two_stages(dataset, seed, save, predictions)
+        return
 
     from cfr_core import storage
     from cfr_core.prediction.predictor import model_name
@@ -90,9 +96,27 @@ def fit(
     for path in equation or ():
         storage.write_atomically(path, predictor.equation().file(path))
         options.say(f"Wrote {path}")
-    if save:
-        storage.save(predictor, save, "model")
-        options.say(f"Wrote {save}")
+    _save(predictor, save)
+
+
+def _save(model: "Model", path: Path | None) -> None:
+    from cfr_core import storage
+
+    if path:
+        storage.save(model, path, "model")
+        options.say(f"Wrote {path}")
+
+
+def _fit_two_stages(dataset: "Dataset", seed: int, save: Path | None, predictions: Path | None) -> None:
+    from cfr_app.fit_words import failure_findings
+    from cfr_core.studies.failures import fit_with_failures
+
+    result = fit_with_failures(dataset, seed)
+    options.show("\n".join(f"{finding}." for finding in failure_findings(result)))
+    options.say(result.methods)
+    if predictions:
+        options.write_table(result.predictions(dataset), predictions)
+    _save(result.model, save)
 
 
 def _estimator(model: str, settings: dict[str, Any], compact: int | None) -> Any:

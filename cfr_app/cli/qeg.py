@@ -15,13 +15,15 @@ def qeg(
         float | None, typer.Option(help="Lowest target of the class sought; suggested by default.")
     ] = None,
     axis: Annotated[
-        list[str] | None, typer.Option(help="A feature column as an axis; up to three. Suggested by default.")
+        list[str] | None, typer.Option(help="A feature or physical descriptor as an axis; up to three.")
     ] = None,
     bins: Annotated[
         list[int] | None, typer.Option(help="Bins on every axis, or repeat it for each axis.")
     ] = None,
     bags: Annotated[int, typer.Option(help="Bootstrap samples to average.")] = 100,
-    degree: Annotated[int, typer.Option(help="Highest moment to match.")] = 2,
+    degree: Annotated[
+        int | None, typer.Option(help="Highest moment to match; by default 2, or 4 on ample data.")
+    ] = None,
     mixed: Annotated[
         Literal["linear", "power"] | None, typer.Option(help="Use mixed features of this form as the axes.")
     ] = None,
@@ -67,7 +69,9 @@ def qeg(
 
     import pandas as pd
 
+    from cfr_app.map_words import map_finding, within_family
     from cfr_core import storage
+    from cfr_core.prediction.query import query_columns
     from cfr_core.qeg import (
         Axes,
         MapSettings,
@@ -98,10 +102,8 @@ def qeg(
         if ranking:
             options.write_table(rank_features(dataset, filters, seed, runner).to_frame(), ranking)
         if comparison:
-            settings = MapSettings(threshold, None, bags, degree, seed)
-            options.write_table(
-                workflows.run_comparison(dataset, filters, plan, settings, runner).to_frame(), comparison
-            )
+            rivals = workflows.run_comparison(dataset, filters, axes, result.settings, runner)
+            options.write_table(rivals.to_frame(), comparison)
         if invariants:
             found = workflows.run_invariant_search(dataset, filters, seed=seed, runner=runner)
             options.say(found.summary())
@@ -116,10 +118,13 @@ def qeg(
     options.show(
         pd.DataFrame(merits) if merits else "The held-out rows are all of one class, so there are no scores."
     )
+    options.show(f"{map_finding(result)}. {within_family(result)}".strip())
     if save:
         storage.save(result.map, save, "model")
         options.say(f"Wrote {save}")
     if listed:
+        signature = result.map.signature
+        options.say_understood(listed, query_columns(listed, signature.needs_formula, signature.units))
         scored = score_candidates(result.map, listed)
         options.account_for(scored.left_out)
         if scores:

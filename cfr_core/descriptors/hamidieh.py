@@ -15,6 +15,15 @@ PROPERTIES = {
     "ThermalConductivity": "thermal conductivity",
     "Valence": "valence",
 }
+_UNITS = {
+    "atomic_mass": "u",
+    "fie": "kJ/mol",
+    "atomic_radius": "pm",
+    "Density": "kg/m³",
+    "ElectronAffinity": "kJ/mol",
+    "FusionHeat": "kJ/mol",
+    "ThermalConductivity": "W/m K",
+}
 _STATISTICS = {
     "mean": "mean",
     "wtd_mean": "weighted mean",
@@ -36,8 +45,9 @@ def describe(column: str) -> tuple[str, str]:
         return "Number of elements", "How many different elements the compound holds."
     statistic, name = _PARTS[column]
     weighting = "weighted by atomic fraction" if statistic.startswith("wtd") else "each counted once"
+    unit = f" ({_UNITS[name]})" if name in _UNITS and "entropy" not in statistic else ""
     return (
-        f"{PROPERTIES[name].capitalize()}, {_STATISTICS[statistic]}",
+        f"{PROPERTIES[name].capitalize()}, {_STATISTICS[statistic]}{unit}",
         f"The {_STATISTICS[statistic.removeprefix('wtd_')]} of the elements' "
         f"{PROPERTIES[name]}, {weighting}.",
     )

@@ -23,6 +23,15 @@ PROPERTIES = {
     "GSmagmom": "magnetic moment",
     "SpaceGroupNumber": "space group number",
 }
+_UNITS = {
+    "AtomicWeight": " (u)",
+    "MeltingT": " (K)",
+    "CovalentRadius": " (pm)",
+    "Electronegativity": " (Pauling)",
+    "GSvolume_pa": " (Å³)",
+    "GSbandgap": " (eV)",
+    "GSmagmom": " (μB)",
+}
 _STATISTICS = {
     "minimum": ("minimum", "The lowest {} among the elements."),
     "maximum": ("maximum", "The highest {} among the elements."),
@@ -42,7 +51,10 @@ _DESCRIPTIONS = {
         for p in _NORMS
     },
     **{
-        f"MagpieData {statistic} {name}": (f"{words[0].upper()}{words[1:]}, {label}", meaning.format(words))
+        f"MagpieData {statistic} {name}": (
+            f"{words[0].upper()}{words[1:]}, {label}{_UNITS.get(name, '')}",
+            meaning.format(words),
+        )
         for name, words in PROPERTIES.items()
         for statistic, (label, meaning) in _STATISTICS.items()
     },

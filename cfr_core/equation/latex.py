@@ -34,10 +34,10 @@ def fraction_latex(fraction: ContinuedFraction, floor: float | None = None) -> s
 
 
 def linear_latex(fraction: ContinuedFraction) -> str:
-    """The linear term in the features' own units, two features a line."""
+    """The linear term in the features' own units, three features a line."""
     slopes = fraction.norm * fraction.slopes / fraction.span
     parts = [
-        (r"\\ &" if j and j % 2 == 0 else "")
+        (r"\\ &" if j and j % 3 == 0 else "")
         + rf" {'-' if slope < 0 else '+'} {_number(abs(slope), 4)}\,x_{{{j + 1}}}"
         for j, slope in enumerate(slopes)
     ]

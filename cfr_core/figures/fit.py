@@ -19,7 +19,9 @@ from cfr_core.figures.style import (
     PALETTE,
     RED,
     column_name,
+    formula_labels,
     plain,
+    scatter,
     translucent,
     with_unit,
 )
@@ -175,6 +177,26 @@ def learning_curve(curve: LearningCurve, quantity: str, unit: str) -> go.Figure:
     return with_numbers(
         go.Figure(line, layout), {"Training rows": points["rows"], **_score_numbers(points, unit)}
     )
+
+
+def chances(chance: pd.Series, superconducts: pd.Series, labels: np.ndarray) -> go.Figure:
+    """A dot per compound at its predicted chance, in one band for the failures and one for the others."""
+    bands = superconducts + np.random.default_rng(0).uniform(-0.25, 0.25, len(chance))
+    dots = scatter(len(chance))(
+        x=chance,
+        y=bands,
+        mode="markers",
+        marker={"color": np.where(superconducts, BLUE, ORANGE), "size": 8 if len(chance) < 300 else 4},
+        hovertext=formula_labels(labels),
+        hovertemplate="%{hovertext}<br>%{x:.2f}<extra></extra>",
+    )
+    layout = {
+        "xaxis": {"title": "Predicted chance of superconducting", "range": (-0.03, 1.03)},
+        "yaxis": {"title": "Measured", "tickvals": [0, 1], "ticktext": ["No", "Yes"], "zeroline": False},
+    }
+    names = [label.partition("\n")[0] for label in labels]
+    numbers = {"Sample": names, "Superconducts": superconducts, "Predicted chance": chance}
+    return with_numbers(go.Figure(dots, layout), numbers)
 
 
 def effect_curves(curves: Curves, quantity: str, unit: str) -> go.Figure:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
+from cfr_core.figures.numbers import with_numbers
 from cfr_core.figures.style import BLUE, GREY, PALETTE, plain, translucent
 from cfr_core.qeg.performance import Confusion, Performance
 
@@ -50,7 +52,9 @@ def calibration_plot(performance: Performance) -> go.Figure:
         hovertemplate="Predicted %{x:.2f}, observed %{y:.2f} in %{customdata} rows<extra></extra>",
     )
     figure.update_xaxes(title="Predicted probability", range=_UNIT_RANGE)
-    return figure.update_yaxes(title="Observed share", range=_UNIT_RANGE).update_layout(showlegend=False)
+    figure.update_yaxes(title="Observed share", range=_UNIT_RANGE).update_layout(showlegend=False)
+    headings = ["Predicted probability", "Observed share", "95% low", "95% high", "Held-out rows"]
+    return with_numbers(figure, bands.set_axis(headings, axis="columns"))
 
 
 def confusion_matrix(confusion: Confusion, class_names: tuple[str, str]) -> go.Figure:
@@ -73,7 +77,8 @@ def confusion_matrix(confusion: Confusion, class_names: tuple[str, str]) -> go.F
         text = f"<b>{counts[row, column]:,}</b><br>{words[row, column]}"
         figure.add_annotation(x=column, y=row, text=text, showarrow=False, font_size=16)
     figure.update_xaxes(title="Predicted", showgrid=False).update_yaxes(title="Measured", showgrid=False)
-    return figure.update_layout(height=340)
+    numbers = {"Measured class": np.repeat(class_names, 2), "Predicted class": np.tile(class_names, 2)}
+    return with_numbers(figure.update_layout(height=340), numbers | {"Held-out rows": counts.ravel()})
 
 
 def _curves(
@@ -86,4 +91,6 @@ def _curves(
         line = _GUIDE if len(x) == 2 else {"color": PALETTE[colour], "dash": _DASHES[turn % len(_DASHES)]}
         figure.add_scatter(x=x, y=y, name=name, mode="lines", line=line | {"shape": shape})
     figure.update_xaxes(title=x_title, range=_UNIT_RANGE).update_yaxes(title=y_title, range=_UNIT_RANGE)
-    return figure.update_layout(legend={"orientation": "h", "yanchor": "top", "y": -0.2}, height=520)
+    figure.update_layout(legend={"orientation": "h", "yanchor": "top", "y": -0.2}, height=520)
+    tables = [pd.DataFrame({"Classifier": name, x_title: x, y_title: y}) for name, (x, y) in curves.items()]
+    return with_numbers(figure, pd.concat(tables) if tables else {"Classifier": []})

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from cfr_core.descriptors import describe_feature
+from cfr_core.figures.numbers import with_numbers
 from cfr_core.figures.style import (
     BLUE,
     GREEN,
@@ -15,13 +17,14 @@ from cfr_core.figures.style import (
     ORANGE,
     RED,
     SEQUENTIAL,
+    column_name,
     formula_labels,
     plain,
     with_unit,
 )
+from cfr_core.qeg.axes import Axes
 from cfr_core.qeg.importance.invariants import INVARIANT, InvariantSearch
 from cfr_core.qeg.importance.ranking import Explanation, Ranking
-from cfr_core.qeg.maps import Axes
 from cfr_core.qeg.mixing.features import MixedFeatures
 from cfr_core.qeg.mixing.genetic_search import ParetoFront
 
@@ -43,9 +46,9 @@ def importance_bars(ranking: Ranking, *, top: int = 15) -> go.Figure:
         )
     )
     figure.update_xaxes(title=with_unit("Mean |SHAP value|", ranking.unit))
-    return figure.update_yaxes(autorange="reversed", type="category", dtick=1).update_layout(
-        height=_height(columns)
-    )
+    figure.update_yaxes(autorange="reversed", type="category", dtick=1).update_layout(height=_height(columns))
+    importance = {column_name("Mean |SHAP value|", ranking.unit): ranking.importance[:top]}
+    return with_numbers(figure, {"Feature": _names(columns), **importance})
 
 
 def shap_beeswarm(ranking: Ranking, explanation: Explanation, *, top: int = 15) -> go.Figure:
@@ -76,7 +79,13 @@ def shap_beeswarm(ranking: Ranking, explanation: Explanation, *, top: int = 15) 
     }
     figure.update_xaxes(title=with_unit("SHAP value", ranking.unit))
     figure.update_yaxes(tickvals=np.arange(len(columns)), ticktext=_labels(columns), zeroline=False)
-    return figure.update_layout(
+    numbers = {
+        "Sample": np.tile(explanation.names, len(columns)),
+        "Feature": np.repeat(_names(columns), len(names)),
+        "Feature value": explanation.features[:, : len(columns)].T.ravel(),
+        column_name("SHAP value", ranking.unit): explanation.shap[:, : len(columns)].T.ravel(),
+    }
+    return with_numbers(figure, numbers).update_layout(
         coloraxis={
             "colorscale": [BLUE, GREY, RED],
             "cmin": 0,
@@ -100,12 +109,14 @@ def cumulative_importance(ranking: Ranking) -> go.Figure:
         hovertemplate="%{x}. %{text}: %{y:.0%}<extra></extra>",
     )
     figure = go.Figure(curve).update_xaxes(title="Number of features", rangemode="tozero")
-    return figure.update_yaxes(title="Share of the total importance", tickformat=".0%", range=(0, 1.02))
+    figure.update_yaxes(title="Share of the total importance", tickformat=".0%", range=(0, 1.02))
+    numbers = {"Rank": curve.x, "Feature": _names(ranking.columns), "Cumulative share": ranking.cumulative}
+    return with_numbers(figure, numbers)
 
 
-def mixing_loadings(axes: Axes, mixing: MixedFeatures, *, top: int = 15) -> go.Figure:
+def mixing_loadings(axes: Axes, mixing: MixedFeatures, *, top: int = 10) -> go.Figure:
     """The loadings of the features that move each mixed axis most."""
-    figure = make_subplots(1, mixing.n_components, subplot_titles=axes.labels, horizontal_spacing=0.38)
+    figure = make_subplots(mixing.n_components, 1, subplot_titles=axes.labels, vertical_spacing=0.12)
     for index, (weights, influence) in enumerate(
         zip(mixing.weights_.T, np.abs(mixing.influence().T), strict=True)
     ):
@@ -118,12 +129,19 @@ def mixing_loadings(axes: Axes, mixing: MixedFeatures, *, top: int = 15) -> go.F
             name=axes.labels[index],
             customdata=influence[shown],
             hovertemplate="<b>%{y}</b><br>Loading %{x:.3f}; %{customdata:.1%} of the axis<extra></extra>",
-            row=1,
-            col=index + 1,
+            row=index + 1,
+            col=1,
         )
-    figure.update_xaxes(title="Exponent" if mixing.form == "power" else "Coefficient")
+    loading = "Exponent" if mixing.form == "power" else "Coefficient"
+    figure.update_xaxes(title=loading, row=mixing.n_components)
     figure.update_yaxes(autorange="reversed", type="category", dtick=1).update_annotations(font_size=14)
-    return figure.update_layout(showlegend=False, height=_height(axes.columns[:top]))
+    figure.update_layout(
+        showlegend=False, height=mixing.n_components * (_height(axes.columns[:top]) - 60) + 60
+    )
+    weights = {
+        f"{loading}, {label.lower()}": own for label, own in zip(axes.labels, mixing.weights_.T, strict=True)
+    }
+    return with_numbers(figure, {"Feature": _names(axes.columns), **weights})
 
 
 def pareto_front(front: ParetoFront, *, chosen: int) -> go.Figure:
@@ -157,7 +175,11 @@ def pareto_front(front: ParetoFront, *, chosen: int) -> go.Figure:
             hoverinfo="skip",
         )
     figure.update_xaxes(title=names[0]).update_yaxes(title=names[1], exponentformat="power")
-    return figure.update_layout(legend=LEGEND_ABOVE)
+    points = np.arange(len(values))
+    numbers = pd.DataFrame(values, columns=list(names)).assign(**{"In use": points == chosen})
+    return with_numbers(
+        figure.update_layout(legend=LEGEND_ABOVE), numbers.set_axis(points + 1).reset_index(names="Point")
+    )
 
 
 def gradient_alignment(search: InvariantSearch, *, pair: int = 0) -> go.Figure:
@@ -172,12 +194,17 @@ def gradient_alignment(search: InvariantSearch, *, pair: int = 0) -> go.Figure:
         figure.add_scatter(
             x=ends, y=ratio * ends, mode="lines", line=line, name=f"Best line: b / a = {ratio:.3g}"
         )
-    x_title, y_title = (f"x ∂f/∂x for {label}" for label in _labels((first, second)))
-    return figure.update_layout(xaxis_title=x_title, yaxis_title=y_title, legend=LEGEND_ABOVE)
+    x_title, y_title = (f"x ∂f/∂x for {label}" for label in _names((first, second)))
+    figure.update_layout(xaxis_title=plain(x_title), yaxis_title=plain(y_title), legend=LEGEND_ABOVE)
+    return with_numbers(figure, {x_title: x, y_title: y})
+
+
+def _names(columns: Iterable[str]) -> list[str]:
+    return [describe_feature(column).label for column in columns]
 
 
 def _labels(columns: Iterable[str]) -> list[str]:
-    return [plain(describe_feature(column).label) for column in columns]
+    return list(map(plain, _names(columns)))
 
 
 def _height(rows: tuple[str, ...]) -> int:

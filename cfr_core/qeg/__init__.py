@@ -5,7 +5,8 @@ from cfr_core.lazy import lazy_exports
 _NAMES_BY_MODULE = {
     "classifier": ["QEGClassifier"],
     "mixing.features": ["MixedFeatures"],
-    "maps": ["Axes", "MapResult", "MapSettings", "ProbabilityMap", "build_map", "mix_axes", "suggest_axes"],
+    "axes": ["Axes", "suggest_axes"],
+    "maps": ["MapResult", "MapSettings", "ProbabilityMap", "build_map", "mix_axes"],
     "importance.ranking": ["Ranking", "RankingSettings", "rank_features"],
     "comparison": ["Comparison", "compare_classifiers"],
     "importance.invariants": ["InvariantSearch", "find_invariant_groups", "synthetic_check"],

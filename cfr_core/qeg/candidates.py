@@ -1,5 +1,6 @@
 """Scoring a user's list of candidates on a map."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
@@ -17,10 +18,16 @@ class ScoredCandidates(NamedTuple):
     left_out: pd.DataFrame
 
 
-def score_candidates(fitted: ProbabilityMap, table: Table) -> ScoredCandidates:
-    """Score every readable row. Numeric inputs are matched by column name."""
+def score_candidates(
+    fitted: ProbabilityMap, table: Table, columns: Mapping[str, str | None] | None = None
+) -> ScoredCandidates:
+    """Score every readable row. ``columns`` names the formula and numeric inputs, else guessed."""
     query = read_query(
-        table, fitted.signature.needs_formula, fitted.numeric_inputs, nominal=fitted.recipe.nominal
+        table,
+        fitted.signature.needs_formula,
+        fitted.numeric_inputs,
+        nominal=fitted.recipe.nominal,
+        columns=columns,
     )
     scores, labels = fitted.answer(query), fitted.axes.labels
     readable = scores.set_axis([*scores.columns[: -len(labels)], *labels], axis="columns")

@@ -16,21 +16,22 @@ _NEAR_THRESHOLD = 0.25
 
 
 def held_out(dataset: Dataset, seed: int) -> np.ndarray:
-    """A mask of the test rows. Copies of a compound stay together.
+    """A mask of the test rows. Copies of a compound stay together, and rows added from the literature train.
 
     Rows are drawn evenly along the target, so one split, and one ranking, suit every threshold.
     """
     dataset.check_fit_for_modelling()
     rng = np.random.default_rng(seed)
-    groups = np.unique(dataset.groups, return_inverse=True)[1]
-    means = np.bincount(groups, dataset.target) / np.bincount(groups)
+    own = np.flatnonzero(dataset.is_own)
+    groups = np.unique(dataset.groups[own], return_inverse=True)[1]
+    means = np.bincount(groups, dataset.target[own]) / np.bincount(groups)
     ranks = np.lexsort((rng.random(len(means)), means)).argsort()
     n_strata = int(np.clip(len(means) // _GROUPS_PER_STRATUM, 1, _MAX_STRATA))
     strata = (ranks * n_strata // len(means))[groups]
-    is_test = np.zeros(len(groups), bool)
+    is_test = np.zeros(len(dataset), bool)
     for stratum in range(n_strata):
         rows = np.flatnonzero(strata == stratum)
-        is_test[rows[hold_out_groups(groups[rows], TEST_SHARE, rng)[1]]] = True
+        is_test[own[rows[hold_out_groups(groups[rows], TEST_SHARE, rng)[1]]]] = True
     return is_test
 
 
@@ -56,11 +57,11 @@ def graded_memberships(target: np.ndarray, classes: np.ndarray) -> np.ndarray:
 
 
 def suggest_threshold(dataset: Dataset) -> float:
-    """The paper's 15 K or liquid nitrogen's 77 K if it singles out a minority, else the top fifth."""
+    """Liquid nitrogen's 77 K or the paper's 15 K if it singles out a minority, else the top fifth."""
     dataset.check_fit_for_modelling()
     target = dataset.target
     if dataset.unit == "K":
-        for threshold in (PAPER_THRESHOLD, LIQUID_NITROGEN_K):
+        for threshold in (LIQUID_NITROGEN_K, PAPER_THRESHOLD):
             if 0.03 <= (target >= threshold).mean() <= 0.5:
                 return threshold
     above_lowest = np.min(target, where=target > target.min(), initial=target.max())

@@ -84,8 +84,13 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
 
     def paper_score_grid(self) -> np.ndarray:
         """The difference as the paper draws it: shifted to start at 0 and summing to 1 over the bins."""
-        shifted = self._difference() - self._difference().min()
-        return shifted / shifted.sum() if shifted.any() else np.full(shifted.shape, 1 / shifted.size)
+        return self.as_paper_score(self._difference())
+
+    def as_paper_score(self, difference: np.ndarray) -> np.ndarray:
+        """Values of the difference n1 p1 - n0 p0, on the scale of ``paper_score_grid``."""
+        grid = self._difference()
+        total = (grid - grid.min()).sum()
+        return (difference - grid.min()) / total if total else np.full(difference.shape, 1 / grid.size)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Log-odds of the second class (log-posteriors for more classes), or the difference."""

@@ -1,6 +1,6 @@
 """QEG maps against extra trees and naive Bayes, on one held-out set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +11,16 @@ from cfr_core.errors import InputError
 from cfr_core.evaluation.rivals import RIVALS
 from cfr_core.evaluation.splits import grouped_folds
 from cfr_core.parallel import Runner, thread_count
+from cfr_core.qeg.axes import Axes
 from cfr_core.qeg.classes import class_names, classes_at, held_out
+from cfr_core.qeg.classifier import RULES
 from cfr_core.qeg.importance.ranking import Ranking
-from cfr_core.qeg.maps import Axes, MapSettings, column_values, grid_classifier
+from cfr_core.qeg.maps import MapSettings, grid_classifier
 from cfr_core.qeg.performance import Performance
+from cfr_core.qeg.readable import axis_features
 
 QEG_MIXED, TREES_ALL, NO_SKILL = "QEG, mixed features", "Extra trees, all features", "No skill"
+YOUR_MAP = "Your map"
 _FOLDS = 3
 _MIN_PER_CLASS = 6
 _TREES_FOR_FEW_FEATURES = 100
@@ -60,9 +64,17 @@ class Comparison:
 
 
 def compare_classifiers(
-    dataset: Dataset, ranking: Ranking, mixed: Axes, settings: MapSettings, runner: Runner | None = None
+    dataset: Dataset,
+    ranking: Ranking,
+    mixed: Axes,
+    settings: MapSettings,
+    runner: Runner | None = None,
+    own: Axes | None = None,
 ) -> Comparison:
-    """``ranking`` and ``mixed`` must come from the same ``settings.seed``, so that none saw a test row."""
+    """``ranking`` and ``mixed`` must come from the same ``settings.seed``, so that none saw a test row.
+
+    The map of ``own`` axes joins as "Your map", and ``settings.bins`` are then for those axes alone.
+    """
     is_test = held_out(dataset, settings.seed)
     classes = classes_at(dataset, settings.threshold, is_test)
     train = np.flatnonzero(~is_test)
@@ -73,22 +85,32 @@ def compare_classifiers(
         )
     folds = grouped_folds(dataset.groups[train], settings.seed, _FOLDS)
     splits = [(train, np.flatnonzero(is_test))] + [(train[~checked], train[checked]) for checked in folds]
-    entries = _entries(dataset, ranking, mixed)
-    pieces = []
-    for method, axes in entries.values():
-        points = (
-            axes.place(dataset.features) if axes.mixing else column_values(dataset.features, axes.columns)
-        )
-        pieces += [(method, axes, points, classes, fitted, scored, settings) for fitted, scored in splits]
+    entries, features = (
+        _entries(dataset, ranking, mixed, own),
+        axis_features(dataset, own.columns if own else ()),
+    )
+    pieces, grids = [], {}
+    for name, (method, axes) in entries.items():
+        points, its_settings = axes.place(features), settings
+        if method in RULES:
+            is_for_it = own is None or axes is own or (axes.columns == own.columns and not axes.mixing)
+            its_settings = settings if is_for_it else replace(settings, bins=None)
+            grid = grid_classifier(points[train], classes[train], axes, its_settings)
+            # The folds, with their fewer rows, must not choose other bins or moments.
+            its_settings = replace(settings, bins=grid.get_params()["bins"], degree=grid.degree)
+            if method == "difference":
+                grids[name] = grid.fit(points[train], classes[train])
+        pieces += [(method, axes, points, classes, fitted, scored, its_settings) for fitted, scored in splits]
     scores = iter((runner or Runner()).map("Fitting classifiers", _fit_and_score, pieces, threads=True))
 
     performance, cutoffs = {}, {}
     checked_classes = np.concatenate([classes[scored] for _, scored in splits[1:]])
     for name in entries:
-        performance[name] = Performance.of(classes[is_test], next(scores))
-        cutoffs[name] = Performance.of(
-            checked_classes, np.concatenate([next(scores) for _ in folds])
-        ).best_cutoff
+        tested, checked = next(scores), np.concatenate([next(scores) for _ in folds])
+        if name in grids:
+            tested, checked = (grids[name].as_paper_score(part * len(train)) for part in (tested, checked))
+        performance[name] = Performance.of(classes[is_test], tested)
+        cutoffs[name] = max(Performance.of(checked_classes, checked).best_cutoff, 0.0)
     inputs = {name: _describe_inputs(axes) for name, (_, axes) in entries.items()}
     share = float(classes[train].mean())
     performance[NO_SKILL] = Performance.of(classes[is_test], np.full(is_test.sum(), share))
@@ -96,11 +118,18 @@ def compare_classifiers(
     return Comparison(performance, cutoffs, inputs, class_names(dataset, settings.threshold), settings.seed)
 
 
-def _entries(dataset: Dataset, ranking: Ranking, mixed: Axes) -> dict[str, _Entry]:
+def _entries(dataset: Dataset, ranking: Ranking, mixed: Axes, own: Axes | None) -> dict[str, _Entry]:
     ranked = ranking.columns
     counts = sorted({min(count, len(ranked)) for count in (2, 3)})
     everything = Axes(tuple(dataset.features.columns))
-    entries = {QEG_MIXED: _Entry("posterior", mixed)}
+    entries = {}
+    if own:
+        entries = {
+            YOUR_MAP: _Entry("posterior", own),
+            f"{YOUR_MAP}, paper's score": _Entry("difference", own),
+        }
+    if mixed is not own:
+        entries[QEG_MIXED] = _Entry("posterior", mixed)
     for count in counts:
         entries[f"QEG {count}D"] = _Entry("posterior", Axes(ranked[:count]))
         entries[f"QEG {count}D, paper's score"] = _Entry("difference", Axes(ranked[:count]))
@@ -134,7 +163,7 @@ def _fit_and_score(
     features, labels = points[fitted], classes[fitted]
     smallest_class = int(np.bincount(labels, minlength=2).min())
     if not smallest_class or not np.ptp(features, axis=0).any():
-        return np.full(len(scored), labels.mean())
+        return np.full(len(scored), 0.0 if method == "difference" else labels.mean())
     if method == "smote" and smallest_class > 1:
         from imblearn.over_sampling import SMOTE
 
@@ -142,10 +171,14 @@ def _fit_and_score(
         points = points / np.where(spread := features.std(axis=0), spread, 1)
         smote = SMOTE(k_neighbors=min(5, smallest_class - 1), random_state=settings.seed)
         features, labels = smote.fit_resample(points[fitted], labels)
-    return _model(method, axes, features, settings).fit(features, labels).predict_proba(points[scored])[:, 1]
+    model = _model(method, axes, features, labels, settings).fit(features, labels)
+    if method == "difference":
+        # Per training row, so that folds of different sizes share one scale.
+        return model.decision_function(points[scored]) / len(labels)
+    return model.predict_proba(points[scored])[:, 1]
 
 
-def _model(method: str, axes: Axes, features: np.ndarray, settings: MapSettings) -> Any:
+def _model(method: str, axes: Axes, features: np.ndarray, labels: np.ndarray, settings: MapSettings) -> Any:
     if method == "bayes":
         return RIVALS["naive-bayes"].build(settings.seed)
     if method in ("trees", "smote"):
@@ -155,4 +188,4 @@ def _model(method: str, axes: Axes, features: np.ndarray, settings: MapSettings)
             .using(n_estimators=n_trees, n_jobs=thread_count())
             .build(settings.seed)
         )
-    return grid_classifier(features, axes, settings).set_params(rule=method)
+    return grid_classifier(features, labels, axes, settings).set_params(rule=method)

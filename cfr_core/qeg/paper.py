@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from cfr_core.datasets import CLASSICAL, Dataset, load_dataset
 from cfr_core.parallel import Runner
+from cfr_core.qeg.axes import Axes
 from cfr_core.qeg.classes import PAPER_THRESHOLD
 from cfr_core.qeg.comparison import Comparison, compare_classifiers
 from cfr_core.qeg.importance.ranking import Ranking, rank_features
-from cfr_core.qeg.maps import Axes, MapResult, MapSettings, build_map, mix_axes
+from cfr_core.qeg.maps import MapResult, MapSettings, build_map, mix_axes
 
 PAPER_DATA = "supercon"
 PAPER_RECIPE = {"descriptors": "magpie", **CLASSICAL}

@@ -62,10 +62,15 @@ class Performance:
         """The cut-off with the highest F1."""
         return float(self.cutoffs[self.f1.argmax()])
 
+    @property
+    def auc(self) -> float:
+        above = self.positives.cumsum() - self.positives / 2
+        return float(above @ self.negatives / self.positives.sum() / self.negatives.sum())
+
     def merits(self) -> dict[str, float]:
         recall, rate = self.recall, self.false_positive_rate
         return {
-            "AUC": float(np.trapezoid(np.r_[0, recall], np.r_[0, rate])),
+            "AUC": self.auc,
             "J max": float((recall - rate).max()),
             "F1 max": float(self.f1.max()),
             "Average precision": float(np.diff(recall, prepend=0) @ self.precision),

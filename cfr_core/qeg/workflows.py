@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 from cfr_core.datasets import Dataset
 from cfr_core.parallel import Runner
+from cfr_core.qeg.axes import Axes
 from cfr_core.qeg.classes import held_out
 from cfr_core.qeg.comparison import Comparison, compare_classifiers
 from cfr_core.qeg.importance.invariants import InvariantSearch, find_invariant_groups
 from cfr_core.qeg.importance.ranking import RankingSettings, rank_features
-from cfr_core.qeg.maps import Axes, MapSettings, mix_axes
+from cfr_core.qeg.maps import MapSettings, mix_axes
 from cfr_core.qeg.mixing.features import MixedFeatures
 
 PAPER_MIXED_COUNT = 30
@@ -35,14 +36,16 @@ def run_mixing(
 def run_comparison(
     dataset: Dataset,
     ranking: RankingSettings,
-    plan: MixingPlan,
+    axes: Axes,
     settings: MapSettings,
     runner: Runner | None = None,
 ) -> Comparison:
-    mixed = run_mixing(dataset, settings.threshold, plan, settings.seed, runner)
-    return compare_classifiers(
-        dataset, rank_features(dataset, ranking, settings.seed, runner), mixed, settings, runner
+    """The map of ``axes`` and ``settings`` against its rivals. Those on mixed features use its, if any."""
+    mixed = (
+        axes if axes.mixing else run_mixing(dataset, settings.threshold, MixingPlan(), settings.seed, runner)
     )
+    ranked = rank_features(dataset, ranking, settings.seed, runner)
+    return compare_classifiers(dataset, ranked, mixed, settings, runner, axes)
 
 
 def run_invariant_search(

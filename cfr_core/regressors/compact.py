@@ -13,6 +13,8 @@ from cfr_core.regressors.spline_cfr_cv import SplineCFRCV
 _SELECTION_VALUES = 400_000
 _ROWS_PER_BEND = 50
 _MOST_BENDS = 4
+# As much as a reader can follow.
+_MOST_DEPTH, _MOST_KNOTS = 2, 3
 
 
 class CompactCFR(FractionRegressor):
@@ -51,9 +53,9 @@ class CompactCFR(FractionRegressor):
         step = 1 + len(target) // max(_SELECTION_VALUES // features.shape[1], 1000)
         with one_blas_thread():
             self.columns_ = _forward_selection(features[::step], target[::step], self.n_features)
-        # Two depths are as many as a reader can follow.
-        model = SplineCFRCV(max_depth=2, floor=self.floor, random_state=self.random_state)
-        self.fraction_ = model.fit(features[:, self.columns_], target, groups).fraction_
+        kept, chooser = features[:, self.columns_], SplineCFRCV(_MOST_DEPTH, random_state=self.random_state)
+        model = chooser.set_params(floor=self.floor).choose(kept, target, groups)
+        self.fraction_ = model.set_params(knots=min(model.knots, _MOST_KNOTS)).fit(kept, target).fraction_
         return self
 
     def _checked(self, X: ArrayLike) -> np.ndarray:

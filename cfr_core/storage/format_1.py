@@ -89,6 +89,10 @@ def _added(tag: str, fields: Fields) -> Fields:
             return {"shrinkage": False, "floor": None}
         case "predictor":
             return {"floor": None}
+        case "probability-map":
+            return {"chemistry": None}
+        case "map-result":
+            return {"yardsticks": None}
         case "hydride-ensemble" if "members_" in fields:
             return dict.fromkeys(("rows_", "data_name_", "pressure_model_", "check_tc_"))
         case "hydride-calibration":

@@ -95,11 +95,16 @@ STORED_TYPES = {
         "cfr_core.qeg.importance.ranking:RankingSettings",
         "max_correlation min_variance percentile max_features n_trees explained_rows tune",
     ),
-    "map-axes": Stored("cfr_core.qeg.maps:Axes", "columns mixing"),
-    "map-result": Stored("cfr_core.qeg.maps:MapResult", "map settings performance target_label rows"),
+    "map-axes": Stored("cfr_core.qeg.axes:Axes", "columns mixing"),
+    "map-result": Stored(
+        "cfr_core.qeg.maps:MapResult", "map settings performance target_label rows yardsticks"
+    ),
+    "map-chemistry": Stored("cfr_core.qeg.chemistry:Chemistry", "pairs families"),
+    "map-yardsticks": Stored("cfr_core.qeg.chemistry:Yardsticks", "elements holds rule family within"),
     "map-settings": Stored("cfr_core.qeg.maps:MapSettings", "threshold bins n_bags degree seed"),
     "probability-map": Stored(
-        "cfr_core.qeg.maps:ProbabilityMap", "axes classifier threshold class_names recipe numeric_inputs"
+        "cfr_core.qeg.maps:ProbabilityMap",
+        "axes classifier threshold class_names recipe numeric_inputs chemistry",
     ),
     "mixed-features": Stored(
         "cfr_core.qeg.mixing.features:MixedFeatures",
@@ -161,6 +166,7 @@ STORED_TYPES = {
         "n_features floor random_state",
         "columns_ fraction_ n_features_in_",
     ),
+    "failure-fit": Stored("cfr_core.studies.failures:FailureFit", "model held_out methods"),
     "held-out": Stored("cfr_core.studies.holdout:HeldOut", "predicted depth_errors bounded"),
     "holdout": Stored("cfr_core.studies.holdout:Holdout", "dataset protocol seed allow_negative"),
     "contest": Stored("cfr_core.studies.verdict:Contest", "chosen held_out curve"),

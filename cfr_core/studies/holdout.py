@@ -222,14 +222,14 @@ class Holdout:
             rows = np.r_[rows, np.flatnonzero(below & ~np.isin(groups, [] if test is None else groups[test]))]
             inner = groups if self.protocol == SplitKind.SYSTEM else whole.groups
             model.set_params(floor=self.floor)
-            return model.fit(_samples(whole).take(rows), whole.target[rows], below[rows], inner[rows])
+            return model.fit(samples_of(whole).take(rows), whole.target[rows], below[rows], inner[rows])
         inner = self.groups if self.protocol == SplitKind.SYSTEM else dataset.groups
         options = {"groups": inner[rows]} if has_fit_parameter(model, "groups") else {}
         return model.fit(dataset.matrix[rows], dataset.target[rows], **options)
 
     def _predicted(self, model: Any, rows: np.ndarray | slice) -> np.ndarray:
         is_blend = isinstance(model, BlendRegressor)
-        inputs = _samples(self.dataset).take(rows) if is_blend else self.dataset.matrix[rows]
+        inputs = samples_of(self.dataset).take(rows) if is_blend else self.dataset.matrix[rows]
         return floored(model.predict(inputs), self.floor)
 
     def _test_split(self, estimator: Any, split: Split, share: float) -> tuple[np.ndarray, pd.DataFrame, int]:
@@ -250,7 +250,8 @@ class Holdout:
         return unseen[-1], pd.DataFrame(errors), int(bounded[: len(test)].sum())
 
 
-def _samples(dataset: Dataset) -> Samples:
+def samples_of(dataset: Dataset) -> Samples:
+    """Its parsed formulas and numeric columns, for models that build their own features."""
     names = dataset.column_names
     return Samples(dataset.compositions, dataset.matrix[:, dataset.matrix.shape[1] - len(names) :], names)
 

@@ -60,10 +60,8 @@ def _written_out(predictor: Predictor, finding: str) -> None:
     st.latex(fraction_latex(fraction, equation.floor))
     notes = [f"y is {literal(equation.target)}, and g₀ is linear in the features."]
     if fraction.levels:
-        shifts = ", ".join(f"{level.shift:.6g}" for level in fraction.levels)
-        notes.append(
-            f"Every other g is a sum of cubic splines, one per feature. From C₀ on, the Cs are {shifts}."
-        )
+        shifts = ", ".join(f"$C_{{{at}}}$ = {level.shift:.6g}" for at, level in enumerate(fraction.levels))
+        notes.append(f"Every other g is a sum of cubic splines, one per feature. {shifts}.")
     st.caption(" ".join(notes))
     if len(equation.used) <= max(_COMPACT_SIZES):
         _linear_term(equation)
@@ -76,10 +74,9 @@ def _written_out(predictor: Predictor, finding: str) -> None:
 
 
 def _linear_term(equation: Equation) -> None:
-    left, right = st.columns(2, vertical_alignment="center")
-    left.latex(linear_latex(equation.fraction))
+    st.latex(linear_latex(equation.fraction))
     labels = [literal(describe_feature(name).label) for name in equation.names]
-    right.markdown("  \n".join(f"$x_{j}$: {label}" for j, label in enumerate(labels, 1)))
+    st.markdown("  \n".join(f"$x_{j}$: {label}" for j, label in enumerate(labels, 1)))
 
 
 def _terms(fit: Fit, predictor: Predictor, finding: str) -> None:

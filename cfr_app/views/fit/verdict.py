@@ -8,7 +8,7 @@ from cfr_app.ui.text import literal
 from cfr_app.views.fit.work import Fit
 from cfr_core.figures.fit import learning_curve, model_errors
 from cfr_core.figures.style import column_name
-from cfr_core.studies.verdict import BLEND, MEAN, SPLINE, Contest, LearningCurve, Verdict
+from cfr_core.studies.verdict import BLEND, LINE, MEAN, SPLINE, Contest, LearningCurve, Verdict
 
 
 def say_verdict(fit: Fit, verdict: Verdict, contest: Contest, *, is_saved: bool) -> None:
@@ -24,7 +24,8 @@ def say_verdict(fit: Fit, verdict: Verdict, contest: Contest, *, is_saved: bool)
 
 
 def show_scores(fit: Fit, verdict: Verdict) -> None:
-    own, guess, unit = verdict.scores.loc[fit.name], verdict.scores.loc[MEAN], fit.holdout.dataset.unit
+    own, line, guess = (verdict.scores.loc[name] for name in (fit.name, LINE, MEAN))
+    unit = fit.holdout.dataset.unit
     rows = f"on {len(fit.held_out.rows):,} held-out rows"
     show_metrics(
         {
@@ -36,14 +37,14 @@ def show_scores(fit: Fit, verdict: Verdict) -> None:
             "R²": (f"{own['r2']:.3f}", f"Share of the variance explained, {rows}."),
         },
         notes=[
-            f"the mean: {guess[name]:{form}}"
-            for name, form in (("rmse", ".4g"), ("mae", ".4g"), ("r2", ".3f"))
+            *(f"linear {line[name]:.3g}, mean {guess[name]:.3g}" for name in ("rmse", "mae")),
+            f"linear {line['r2']:.3f}",
         ],
     )
 
 
 def show_contest(fit: Fit, verdict: Verdict, curve: LearningCurve | None) -> None:
-    dataset, (left, right) = fit.holdout.dataset, st.columns(2)
+    dataset, (left, right) = fit.holdout.dataset, st.columns(2, gap="medium")
     with left:
         show_figure(
             model_errors(verdict, dataset.target_name, dataset.unit),

@@ -77,10 +77,10 @@ def _computed(
 ) -> Any:
     if seconds < LONGEST_WAIT_SECONDS:
         return remembered(lambda: function(**arguments), inputs_key(function, arguments), doing="Fitting")
-    return _from_job(slot, function, arguments, button)
+    return from_job(slot, function, arguments, button)
 
 
-def _from_job(slot: str, function: Callable[..., Any], arguments: dict[str, Any], button: str) -> Any:
+def from_job(slot: str, function: Callable[..., Any], arguments: dict[str, Any], button: str) -> Any:
     outcome = background(
         slot, function, arguments, button=button, auto=True, labels=False, suits=lambda _: False
     )
@@ -104,7 +104,7 @@ def saved_contest(holdout: Holdout) -> Contest | None:
 
 def contest_so_far(holdout: Holdout) -> Contest:
     """The job's result or, before it has any, settings to start from."""
-    if contest := _from_job("fit-contest", run_contest, {"holdout": holdout}, "Compare the models"):
+    if contest := from_job("fit-contest", run_contest, {"holdout": holdout}, "Compare the models"):
         return contest
     if expected_seconds(SplineCFRCV(), *holdout.dataset.features.shape) > LONGEST_WAIT_SECONDS / 2:
         return Contest(_FIRST_LOOK, {})

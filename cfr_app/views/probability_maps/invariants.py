@@ -10,6 +10,7 @@ from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import showing_errors
 from cfr_app.ui.text import literal
 from cfr_app.views.probability_maps import settings as qeg_settings
+from cfr_app.views.probability_maps.source import SavedData, Source, Texts, source_of
 from cfr_core.datasets import Dataset
 from cfr_core.figures.qeg_features import gradient_alignment
 from cfr_core.parallel import Runner
@@ -48,24 +49,39 @@ def explore_invariants(dataset: Dataset) -> None:
                 remembered(
                     lambda: synthetic_check(runner=Runner(workers=1)), "known law", doing="Training networks"
                 ),
-                law,
+                SavedData(law, "Made-up data with a known law"),
             )
             return
         dataset_line(dataset)
         arguments = {"dataset": dataset, "ranking": ranking, "n_tested": n_tested, "seed": seed}
         outcome = background("invariants", run_invariant_search, arguments, button="Search", auto=True)
         if outcome.value is not None and not outcome.stale:
-            _show(outcome.value, dataset.methods())
+            _show(outcome.value, source_of(outcome, dataset))
 
 
-def _show(search: InvariantSearch, data_methods: str) -> None:
-    methods, table = f"{data_methods} {search.methods()}", search.to_frame()
+def _show(search: InvariantSearch, source: Source) -> None:
+    (methods, data), table = Texts.of(source, search.methods()), search.to_frame()
+    footer = [*data, "A group says nothing beyond the range of the data"]
     (st.success if len(search.groups) else st.info)(literal(search.summary()))
     caption = (
         f"A pair is a group if its gradients scatter by at most {MAX_SCATTER_DEGREES:g}° about one direction."
     )
-    show_table(table, "Verdict for each pair", caption, methods)
+    show_table(
+        table,
+        "Verdict for each pair",
+        caption,
+        methods,
+        finding=f"Pairs of features that act as one group: {len(search.groups)} of {len(table)}",
+        footer=footer,
+    )
     pairs = dict(enumerate(table["Feature x"] + " with " + table["Feature y"]))
     pair = controls.select("qeg.pair", "Pair", pairs, help="The pair whose gradients are drawn.")
     caption = "A dot per row. For a group, all lie on one line through zero, whose slope is b / a."
-    show_figure(gradient_alignment(search, pair=pair), "Gradient alignment", caption, methods)
+    show_figure(
+        gradient_alignment(search, pair=pair),
+        "Gradient alignment",
+        caption,
+        methods,
+        finding=f"{pairs[pair]}: {search.pairs.iloc[pair, 2]}",
+        footer=footer,
+    )

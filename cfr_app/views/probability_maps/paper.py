@@ -11,6 +11,7 @@ from cfr_app.views.probability_maps import settings as qeg_settings
 from cfr_app.views.probability_maps.comparison import show_comparison
 from cfr_app.views.probability_maps.map import show_map
 from cfr_app.views.probability_maps.ranking import show_ranking
+from cfr_app.views.probability_maps.source import SavedData
 from cfr_core.datasets import PUBLIC_DATA, suggest_recipe
 from cfr_core.qeg.classes import PAPER_THRESHOLD
 from cfr_core.qeg.paper import PAPER_AXES, PAPER_BINS, PAPER_DATA, PAPER_RECIPE, PaperStudy
@@ -45,13 +46,15 @@ def show_paper_study() -> None:
                 _use_paper_setup(
                     3 if shown in study.maps and len(study.maps[shown].map.axes.labels) == 3 else 2
                 )
+        rule = qeg_settings.choose_rule() if shown in study.maps else "posterior"
+    source = SavedData(study.data, f"Saved result: {study.n_rows:,} classical superconductors of SuperCon")
     with right, showing_errors():
         if shown == _RANKING:
-            show_ranking(study.ranking, study.data)
+            show_ranking(study.ranking, source)
         elif shown == _CLASSIFIERS:
-            show_comparison(study.comparison, study.data)
+            show_comparison(study.comparison, source)
         else:
-            show_map(study.maps[shown], study.data)
+            show_map(study.maps[shown], source, rule)
 
 
 def _use_paper_setup(n_axes: int) -> None:

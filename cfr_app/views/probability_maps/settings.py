@@ -4,17 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cfr_app.ui import controls
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.text import literal
 from cfr_core.datasets import Dataset
 from cfr_core.descriptors import describe_feature
-from cfr_core.qeg.classes import suggest_threshold
+from cfr_core.qeg.axes import Axes, suggest_axes, suggest_bins
+from cfr_core.qeg.classes import held_out, suggest_threshold
 from cfr_core.qeg.classifier import MAX_AXES, MAX_BAGS
 from cfr_core.qeg.importance.ranking import RankingSettings
-from cfr_core.qeg.maps import Axes, MapSettings, suggest_axes, suggest_bins
+from cfr_core.qeg.maps import MapSettings
 from cfr_core.qeg.mixing.features import MixedFeatures
+from cfr_core.qeg.readable import axis_features, axis_meaning, readable_columns
 from cfr_core.qeg.workflows import PAPER_MIXED_COUNT, MixingPlan
 
 SECTION, AXIS_KIND = "qeg.section", "qeg.kind"
@@ -25,11 +28,18 @@ _DISTANCES = {
     "earth_movers": "Earth mover's",
     "neighbours": "Fewest neighbours",
 }
-_DEGREES = {2: "2: as in the paper", 3: "3: also skew", 4: "4: also two peaks", 6: "6: finer shapes"}
+_DEGREES = {
+    0: "To suit the data",
+    2: "2: as in the paper",
+    3: "3: also skew",
+    4: "4: also two peaks",
+    6: "6: finer shapes",
+}
 
 
 def _threshold_key(dataset: Dataset) -> str:
-    return f"qeg.threshold.{dataset.digest[:12]}"
+    """One per table and target, so that a filter or another descriptor set keeps it."""
+    return f"qeg.threshold.{dataset.checksum[:12]}.{dataset.target_label}"
 
 
 def _bins_key(axes: Axes, position: int) -> str:
@@ -50,7 +60,7 @@ def open_map(
 
 def reset_grid() -> None:
     usual = MapSettings(0)
-    controls.choose({"qeg.bags": usual.n_bags, "qeg.degree": usual.degree, "qeg.seed": usual.seed})
+    controls.choose({"qeg.bags": usual.n_bags, "qeg.degree": 0, "qeg.seed": usual.seed})
 
 
 def choose_threshold(dataset: Dataset) -> float:
@@ -75,34 +85,53 @@ def choose_seed() -> int:
     )
 
 
-def choose_features(dataset: Dataset, threshold: float, seed: int) -> Axes:
-    varying = dataset.features.columns[np.ptp(dataset.matrix, axis=0) > 0]
+def choose_features(dataset: Dataset, threshold: float, seed: int, pickers: DeltaGenerator) -> Axes:
+    """The axes are picked in ``pickers``, which must be wide enough for a feature's whole name."""
+    varying = remembered(lambda: _varying_features(dataset), "varying", dataset.digest)
     labels = {column: describe_feature(column).label for column in varying}
     counts = {count: f"{count}D" for count in range(1, min(len(labels), MAX_AXES) + 1)}
     count = controls.segments(
         "qeg.dimensions", "Dimensions", counts, 2, help="Three axes are drawn as slices."
     )
     suggested = remembered(
-        lambda: suggest_axes(dataset, threshold, MAX_AXES, seed), "axes", dataset.digest, threshold, seed
+        lambda: suggest_axes(dataset, threshold, count, seed), "axes", dataset.digest, threshold, count, seed
     )
+    with pickers:
+        cells = [*st.columns(2 if count > 1 else 1), st.container()]
     chosen: list[str] = []
-    for role in range(count):
+    for role, cell in zip(range(count), cells, strict=False):
         free = {column: label for column, label in labels.items() if column not in chosen}
         default = next((column for column in suggested.columns if column in free), None)
-        tooltip = "Type to search. At first, the features that best separate the training rows."
-        chosen.append(controls.select(f"qeg.axis.{role}", _AXIS_ROLES[role], free, default, help=tooltip))
-        if chosen[-1] not in dataset.column_names:
-            st.caption(literal(describe_feature(chosen[-1]).meaning))
+        tooltip = (
+            "Type to search. At first, the readable features whose map best separates the training rows."
+        )
+        with cell, st.container(gap="xxsmall"):
+            chosen.append(controls.select(f"qeg.axis.{role}", _AXIS_ROLES[role], free, default, help=tooltip))
+            if chosen[-1] not in dataset.column_names:
+                st.caption(literal(axis_meaning(chosen[-1])))
     return Axes((*chosen[2:], *chosen[:2]))
 
 
-def choose_bins(dataset: Dataset, axes: Axes) -> tuple[int, ...]:
-    defaults = suggest_bins(axes.place(dataset.features), axes)
+def _varying_features(dataset: Dataset) -> list[str]:
+    """The readable ones come first."""
+    readable = readable_columns(dataset)
+    features = axis_features(dataset, readable)
+    varying = set(features.columns[features.max() > features.min()])
+    return [name for name in dict.fromkeys([*readable, *features]) if name in varying]
+
+
+def choose_bins(dataset: Dataset, axes: Axes, seed: int) -> tuple[int, ...]:
+    defaults = remembered(
+        lambda: suggest_bins(
+            axes.place(axis_features(dataset, axes.columns))[~held_out(dataset, seed)], axes
+        ),
+        *("bins", dataset.digest, axes, seed),
+    )
     most = 20 if len(defaults) == MAX_AXES else 100
     names = ("Slices", "Bins across", "Bins up")[-len(defaults) :] if len(defaults) > 1 else ("Bins",)
     tooltip = "Finer bins resolve more, and leave more bins without data."
     return tuple(
-        controls.slider(_bins_key(axes, position), name, 2, most, max(default, 2), help=tooltip)
+        controls.slider(_bins_key(axes, position), name, 2, most, min(max(default, 2), most), help=tooltip)
         for position, (name, default) in enumerate(zip(names, defaults, strict=True))
     )
 
@@ -112,8 +141,18 @@ def choose_grid(threshold: float, seed: int, bins: tuple[int, ...] | None = None
     n_bags = controls.steps("qeg.bags", "Bags", bags, 100, help="Bootstrap samples whose grids are averaged.")
     tooltip = "The paper matches means and covariances. Higher moments follow the data more closely."
     return MapSettings(
-        threshold, bins, n_bags, controls.select("qeg.degree", "Moments", _DEGREES, help=tooltip), seed
+        threshold,
+        bins,
+        n_bags,
+        controls.select("qeg.degree", "Moments", _DEGREES, help=tooltip) or None,
+        seed,
     )
+
+
+def choose_rule() -> str:
+    rules = {"posterior": "Probability", "difference": "Paper's score"}
+    tooltip = "The paper's score is the difference of the two weighted surfaces. It is not a probability."
+    return controls.segments("qeg.rule", "Colour", rules, help=tooltip)
 
 
 def choose_ranking() -> RankingSettings:
@@ -161,7 +200,11 @@ def choose_mixing(dataset: Dataset) -> MixingPlan:
         counts = {0: "All"} | {n: f"Top {n} by SHAP" for n in (5, 10, PAPER_MIXED_COUNT, 60)}
         tooltip = "The paper mixes the top 30. Fewer are easier to read, and separate less."
         top = controls.select(
-            f"qeg.top.{mixing.search}", "Features", counts, PAPER_MIXED_COUNT * is_genetic, help=tooltip
+            f"qeg.top.{mixing.search}",
+            "Features",
+            counts,
+            PAPER_MIXED_COUNT if is_genetic else 0,
+            help=tooltip,
         )
         tooltip = "The axes then separate three classes. The map still shows the main threshold."
         second = controls.number(

@@ -7,6 +7,7 @@ from driving import assert_healthy, run_command, wait_until
 from qeg_tables import concrete_frame
 from typer.testing import CliRunner
 
+from cfr_app.cli.options import spread_groups
 from cfr_app.cli.qeg import qeg
 from cfr_app.views.probability_maps.paper import EXAMPLE
 from cfr_core.storage import load
@@ -23,13 +24,21 @@ def headings(app):
 
 def test_opens_on_a_map_in_one_to_three_dimensions(open_page):
     app = open_page("probability_maps")
+    assert "Calibration" in headings(app)
+    assert [metric.label.replace("\\", "") for metric in app.metric[:2]] == ["AUC", "Rule “holds Cu and O”"]
+    assert {"Bags", "Moments"} <= {
+        widget.label for widget in [*app.expander[0].select_slider, *app.expander[0].selectbox]
+    }
+    pick(app, "qeg.detail", "Counts and surfaces")
     for dimensions in (1, 3):
         assert headings(pick(app, "qeg.dimensions", dimensions)) == [
             "Probability map",
             "Binned counts",
             "QEG surfaces",
         ]
-    assert "Calibration" in headings(pick(app, "qeg.detail", "Calibration"))
+    app.number_input[0].set_value(50.0).run().switch_page("pages/data.py").run()
+    next(button for button in app.button if "Classical" in button.label).click().run()
+    assert app.switch_page("pages/probability_maps.py").run().number_input[0].value == 50
     app.number_input[0].set_value(1000.0).run()
     assert "one class only" in app.error[0].value
 
@@ -41,8 +50,10 @@ def test_the_saved_result_has_no_rows_and_shows_every_part(open_page):
         for part in (study.ranking.parity, study.ranking.explanation, *(m.rows for m in study.maps.values()))
     )
     app = pick(open_page("probability_maps"), "qeg.section", "The paper's set-up")
-    assert_healthy(app.text_input("qeg.formulas").set_value("Al; MgB2").run())
-    assert app.dataframe[0].value.set_index("formula").probability.round().to_dict() == {"MgB2": 1, "Al": 0}
+    assert_healthy(app.text_input("qeg.formulas").set_value("Al; MgB2; HgBa2Ca2Cu3O8").run())
+    scored = app.dataframe[0].value.set_index("formula")
+    assert scored.probability[["MgB2", "Al"]].round().tolist() == [1, 0]
+    assert scored.support["HgBa2Ca2Cu3O8"] == "no Cu in the training data"
     assert "Feature importance" in headings(pick(app, "qeg.saved", "Feature ranking"))
     pick(app, "qeg.saved", "Classifiers").slider[0].set_value(0.0).run()
     assert app.metric[1].value.replace("\\", "") == "100%"
@@ -72,8 +83,10 @@ def test_every_section_works_on_a_table_of_numbers(open_page):
 
     after_job("qeg.kind", "Mixed", "Probability map")
     assert "Loadings of the mixed axes" in headings(pick(app, "qeg.detail", "Loadings"))
+    on_map = float(app.slider[0].set_value(3).run().metric[0].value.replace("\\", ""))
     after_job("qeg.section", "Classifiers", "Classifier scores")
     assert app.dataframe[0].value.AUC.iloc[0] > 0.95
+    assert app.dataframe[0].value.set_index("Classifier").AUC["Your map"] == pytest.approx(on_map, abs=6e-4)
     assert "x1 with x2" in pick(app, "qeg.section", "Invariant groups").success[0].value
     after_job("qeg.section", "Feature ranking", "SHAP values")
     assert_healthy(next(button for button in app.button if button.label == "Map the top three").click().run())
@@ -114,7 +127,7 @@ def test_the_command_maps_ranks_and_scores_a_numeric_table(tmp_path):
         1,
     )
     command = typer.Typer()
-    command.command()(qeg)
+    command.command()(spread_groups(qeg))
     done = CliRunner().invoke(command, [*map(str, (*arguments, *outputs))], catch_exceptions=False)
     assert float(done.stdout.splitlines()[1].split()[1]) > 0.95
     assert pd.read_csv(ranking).Column[:2].tolist() == ["cement", "water"]

@@ -19,7 +19,7 @@ def mapped(dataset, *columns, bins=None):
 
 
 def points_drawn(figure):
-    return sum(len(trace.x) for trace in figure.select_traces({"type": "scattergl"}))
+    return sum(len(trace.x) for trace in figure.select_traces({"mode": "markers"}))
 
 
 def test_the_map_shows_under_each_row_its_own_probability(concrete):
@@ -41,7 +41,7 @@ def test_three_axes_are_sliced_with_each_row_in_its_slice(concrete):
     result = mapped(concrete, "layers", "cement", "water")
     figure = qeg_maps.probability_map(result)
     assert len(figure.layout.annotations) == 4
-    third = sum(len(trace.x) for trace in figure.select_traces({"type": "scattergl", "xaxis": "x3"}))
+    third = sum(len(trace.x) for trace in figure.select_traces({"mode": "markers", "xaxis": "x3"}))
     assert third == (concrete.features.layers == 3).sum()
     counts = qeg_maps.binned_counts(result.map, slice_index=2)
     assert (
@@ -101,3 +101,24 @@ def test_the_confusion_matrix_has_measured_classes_as_rows():
         Confusion(found=1, missed=2, false_alarms=3, rejected=4), ("low", "high")
     ).data
     assert cells.z.tolist() == [[4, 3], [2, 1]]
+
+
+def test_a_one_axis_map_draws_candidates_at_their_probability(concrete):
+    result = mapped(concrete, "cement")
+    candidates = result.map.score(concrete.features.head(5)).assign(name="mix")
+    (stars,) = qeg_maps.probability_map(result, candidates=candidates).select_traces(
+        {"name": "Your candidates"}
+    )
+    np.testing.assert_allclose(stars.y, candidates.probability, atol=1e-7)
+
+
+def test_the_numbers_are_a_row_per_bin(concrete):
+    result = mapped(concrete, "cement", "water", bins=(7, 5))
+    bins = own = figure_numbers(qeg_maps.probability_map(result))
+    for name in ("cement", "water"):
+        own = own[
+            (own[f"{name}, from"] <= concrete.features[name][0])
+            & (concrete.features[name][0] <= own[f"{name}, to"])
+        ]
+    assert (len(bins), bins["Training rows"].sum()) == (35, 340)
+    assert own["P(strength ≥ 42)"].item() == result.rows.probability[0]

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
-from cfr_core import BlendRegressor, HybridCFR, SplineCFR, load_model
+from cfr_core import BlendRegressor, HybridCFR, InputError, SplineCFR, load_model
 from cfr_core.datasets import build_dataset, load_dataset, suggest_recipe
 from cfr_core.storage import dumps
 from cfr_core.studies.cost import expected_seconds
+from cfr_core.studies.failures import fit_with_failures
 from cfr_core.studies.holdout import Holdout, fit_holdout
 from cfr_core.studies.verdict import Finding, choose_and_test, judge, run_contest
 from cfr_core.tables import open_table
@@ -94,6 +96,20 @@ def test_the_blend_learns_from_bounds():
     data = dataset(formula=formulas, **{"Tc (K)": ["<1.8" if x > 70 else 9 + x / 50 for x in shares]})
     model = Holdout(data).refit(BlendRegressor(), Holdout(data).test_the_mean())
     assert model.answer([formulas[-2]])["value"].item() < 3
+
+
+def test_failures_are_told_from_superconductors_on_held_out_compounds():
+    shares = np.arange(0, 100, 4)
+    formulas, failures = [f"Nb{100 - x}Cr{x + 1}" for x in shares], ["<1.8", 0]
+    data = dataset(
+        formula=formulas, **{"Tc (K)": [failures[x % 8 // 4] if x > 55 else 9 - x / 10 for x in shares]}
+    )
+    fit = fit_with_failures(data)
+    assert (len(fit.held_out), fit.held_out["superconducts"].sum()) == (25, 14)
+    assert roc_auc_score(fit.held_out["superconducts"], fit.held_out["chance"]) > 0.9
+    assert sorted(fit.predictions(data)["formula"]) == sorted(formulas)
+    with pytest.raises(InputError, match="7 compounds with Tc 0"):
+        fit_with_failures(dataset(formula=formulas, **{"Tc (K)": 1 + shares}))
 
 
 def test_rows_from_the_literature_train_but_are_never_scored():
