@@ -97,13 +97,17 @@ def published_words(formulas: pd.Series) -> list[str]:
     return words
 
 
+def _doubt(pick: pd.Series) -> str:
+    return (
+        "" if pick["support"] == LIKE_TRAINING else pick["support"].replace("the training data", "your table")
+    )
+
+
 def _why(pick: pd.Series) -> str:
     if pick["reason"] == Reason.SPREAD:
         return "Fills a gap in the space"
     rank = f"Rated in the top {max(np.ceil(100 * (1 - pick['promise'])), 1):.0f}%"
-    doubt = (
-        "" if pick["support"] == LIKE_TRAINING else pick["support"].replace("the training data", "your table")
-    )
+    doubt = _doubt(pick)
     words = {
         Reason.PROMISING: rank,
         Reason.PROMISING_AND_UNEXPLORED: rank if doubt else f"{rank}, and little explored",
@@ -121,7 +125,11 @@ def batch_finding(book: Logbook, plan: Plan, goal: Goal) -> str:
     row = int(plan.batch["probability"].argmax())
     name = names[row] if len(names[row]) <= 40 else f"Sample {row + 1}"
     beating = "beating" if isinstance(goal, str) else f"coming closer to {goal:g} than"
-    return f"{name} has the best chance of {beating} {best}: {percent(plan.batch['probability'].iloc[row])}"
+    doubt = _doubt(plan.batch.iloc[row])
+    finding = (
+        f"{name} has the best chance of {beating} {best}: {percent(plan.batch['probability'].iloc[row])}"
+    )
+    return f"{finding}, a guess ({doubt})" if doubt else finding
 
 
 def evidence(book: Logbook, plan: Plan) -> str:

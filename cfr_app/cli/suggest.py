@@ -58,7 +58,7 @@ class SpaceOptions:
             options.account_for(left_out)
         elif self.known:
             own = defaults.elements_of(parse_formulas(book.samples["formula"]))
-            chemistry = defaults.known_candidates(elements or own)
+            chemistry = defaults.known_candidates(elements or own, metals_only=book.is_tc)
         elif self.template:
             chemistry = Template(self.template)
         elif elements:
@@ -77,7 +77,7 @@ class SpaceOptions:
             variables = {name: ranges.pop(name, own) for name, own in chemistry.variables.items()}
             chemistry = Template(chemistry.pattern, variables)
         conditions = {
-            name: ranges.pop(name, None) or ranges.pop(stem(name).strip(), own)
+            name: ranges.pop(name if name in ranges else stem(name).strip(), own)
             for name, own in guess.conditions.items()
             if not isinstance(chemistry, Listed) or name not in chemistry.rows
         }

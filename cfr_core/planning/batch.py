@@ -101,7 +101,7 @@ def suggest(
     2
     """
     options = {"explore": explore, "below": below, "avoid": avoid, "level": level}
-    return plan(X, y, candidates, n, goal, random_state, **options).batch  # type: ignore[arg-type]
+    return plan(X, y, candidates, n, goal, random_state, **options).batch
 
 
 def plan(
@@ -158,7 +158,7 @@ def plan(
             known.take(rows), values[rows], below=is_limit[rows]
         )
         exact = np.where(is_limit, np.nan, values)[rows]
-        errors = np.sqrt(np.nanmean((model.held_out_ - exact) ** 2)), np.nanstd(exact, ddof=1)
+        errors = float(np.sqrt(np.nanmean((model.held_out_ - exact) ** 2))), float(np.nanstd(exact, ddof=1))
     samples = _read_like(chosen, measured)
     answers = predictions(model, samples, level, np.nan if best is None else values[best], goal).set_axis(
         picks

@@ -20,6 +20,7 @@ STEPS = (0.1, 0.2, 0.5, 1.0, 2.0, 2.5, 5.0, 10.0)
 STABLE_EV = 0.05
 _MOST_ELEMENTS = 16
 _STARTING_ELEMENTS = ("Nb", "Ti", "Zr")
+_ANIONS = ("H", "N", "O", "F", "P", "S", "Cl", "As", "Se", "Br", "Te", "I")
 _ROUNDING = 2e-3
 
 
@@ -34,7 +35,7 @@ def default_space(book: Logbook) -> Space:
     -------
     Space
         The doping series that the samples lie on; else mixtures of their elements, a little beyond the
-        amounts tried; or, for a table of many elements, known compounds. Conditions span the values tried.
+        amounts tried; or, for compounds or many elements, known compounds. Conditions span the values tried.
 
     Examples
     --------
@@ -47,9 +48,16 @@ def default_space(book: Logbook) -> Space:
         return Space(None, conditions)
     compositions = parse_formulas(samples[FORMULA])
     elements = elements_of(compositions)
-    if len(elements) > _MOST_ELEMENTS:
-        return Space(known_candidates(elements), conditions)
-    return Space(default_template(samples[FORMULA].tolist()) or default_mixtures(compositions), conditions)
+    # Compounds keep to ratios: free mixtures of their elements would be nonsense such as Cl50F50.
+    anions = np.isin(compositions.numbers, [SYMBOLS.index(symbol) for symbol in _ANIONS])
+    are_compounds = np.sum((compositions.fractions * anions).sum(axis=1) >= 0.2) > len(samples) / 2
+    if template := default_template(samples[FORMULA].tolist(), 0.1 if are_compounds else 0.5):
+        return Space(template, conditions)
+    if are_compounds or len(elements) > _MOST_ELEMENTS:
+        known = known_candidates(elements, metals_only=book.is_tc)
+        if known.size:
+            return Space(known, conditions)
+    return Space(default_mixtures(compositions), conditions)
 
 
 def elements_of(compositions: Compositions) -> list[str]:
@@ -112,7 +120,7 @@ def default_mixtures(compositions: Compositions) -> Mixtures:
     return Mixtures(ranges, step, max(int(np.count_nonzero(percents, axis=1).max()), 2))
 
 
-def default_template(formulas: list[str]) -> Template | None:
+def default_template(formulas: list[str], least_share: float) -> Template | None:
     """The series of one or two variables that holds all the formulas, or those of their commonest system."""
     amounts = pd.DataFrame([parse_formula(formula) for formula in formulas[:1000]])
     if len(amounts) < 2:
@@ -121,7 +129,7 @@ def default_template(formulas: list[str]) -> Template | None:
     commonest = np.array(present.value_counts().index[0])
     of_system = ~present.loc[:, ~commonest].any(axis=1)
     for rows in (amounts, amounts.loc[of_system, commonest]):
-        if 2 * len(rows) >= len(amounts):
+        if len(rows) >= least_share * len(amounts):
             fullest = parse_formula(formulas[rows.count(axis=1).idxmax()])
             if template := _series_through(rows[list(dict.fromkeys([*fullest, *rows]))].fillna(0)):
                 return template

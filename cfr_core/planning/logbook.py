@@ -18,6 +18,7 @@ from cfr_core.planning.spaces import FORMULA, Space
 from cfr_core.prediction.query import matching_column, read_query
 from cfr_core.tables import Table
 from cfr_core.tables.layout import unique_names
+from cfr_core.tables.names import names_tc
 from cfr_core.tables.reading import LARGEST_VALUE
 from cfr_core.tables.units import UNITS, convert
 
@@ -89,6 +90,10 @@ class Logbook:
     @property
     def title(self) -> str:
         return f"{self.quantity} ({self.unit})" if self.unit else self.quantity
+
+    @property
+    def is_tc(self) -> bool:
+        return names_tc(self.quantity) and self.unit in ("K", "")
 
     @property
     def last_round(self) -> int:
@@ -243,7 +248,7 @@ class Logbook:
             Outcome.IN_PROGRESS: (column.blanks & ~is_above)
             | (texts.str.lower() == Outcome.IN_PROGRESS).to_numpy(),
         }
-        is_impossible = (np.abs(values) > LARGEST_VALUE) | ((values < 0) & (self.title == "Tc (K)"))
+        is_impossible = (np.abs(values) > LARGEST_VALUE) | ((values < 0) & self.is_tc)
         for position in np.flatnonzero(~np.any(list(kinds.values()), axis=0) | is_impossible)[:1]:
             raise InputError(
                 f'{where.format(texts.index[position])}"{texts.iloc[position][:40]}" '

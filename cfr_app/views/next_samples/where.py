@@ -34,12 +34,12 @@ _COLUMNS = 3
 def choose_space(campaign: Campaign) -> Space:
     book, key = campaign.book, f"next.{campaign.key}"
     own = book.samples[: book.own]
-    guess = remembered(lambda: defaults.default_space(book), "default space", own)
+    guess = remembered(lambda: defaults.default_space(book), "default space", own, book.is_tc)
     if book.has_formulas:
         kinds, first = (
             _KINDS,
             {Mixtures: "elements", Template: "template"}.get(type(guess.chemistry), "known"),
-        )  # type: ignore[arg-type]
+        )
     else:
         kinds, first = {"ranges": "Ranges", "list": _KINDS["list"]}, "ranges"
     kind = controls.segments(
@@ -52,9 +52,8 @@ def choose_space(campaign: Campaign) -> Space:
     elif kind == "template":
         chemistry = _choose_template(key, guess.chemistry if isinstance(guess.chemistry, Template) else None)
     elif kind == "known":
-        chemistry = _choose_compounds(
-            key, remembered(lambda: defaults.elements_of(parse_formulas(own[FORMULA])), "elements", own)
-        )
+        elements = remembered(lambda: defaults.elements_of(parse_formulas(own[FORMULA])), "elements", own)
+        chemistry = _choose_compounds(key, elements, book.is_tc)
     elif kind == "list":
         chemistry = _choose_list(book)
     listed = chemistry.rows.columns if isinstance(chemistry, Listed) else ()
@@ -178,7 +177,7 @@ def _choose_range(key: str, name: str, usual: Range) -> Range:
     return Range(*values)
 
 
-def _choose_compounds(key: str, own_elements: list[str]) -> Listed:
+def _choose_compounds(key: str, own_elements: list[str], is_tc: bool) -> Listed:
     elements_box, hull_box, metals_box = st.columns(_COLUMNS, gap="medium", vertical_alignment="bottom")
     with elements_box:
         elements = controls.multiselect(
@@ -193,7 +192,7 @@ def _choose_compounds(key: str, own_elements: list[str]) -> Listed:
         hull = choose_hull(key)
     with metals_box:
         metals = controls.toggle(
-            f"{key}.metals", "No band gap", help="Leave out compounds with a computed gap."
+            f"{key}.metals", "No band gap", is_tc, help="Leave out compounds with a computed gap."
         )
     listed = remembered(
         lambda: defaults.known_candidates(elements, hull, metals), "unreported", elements, hull, metals

@@ -120,6 +120,11 @@ def test_a_doping_table_gives_its_template(made, pattern):
     assert space_of({"formula": made}).chemistry.pattern == pattern
 
 
+def test_assorted_compounds_are_not_mixed_freely():
+    space = space_of({"formula": ["NbN", "NbSe2", "TaS2", "TiN", "NbS2", "TaSe2"]})
+    assert isinstance(space.chemistry, Listed) and "mp_id" in space.chemistry.rows
+
+
 def test_an_alloy_table_gives_its_elements_and_conditions():
     alloys = ["Nb50Ti50", "Nb0.7Zr0.3", "Nb30Ti30Zr40", "Nb90Ti10", "Nb6Ti2Zr2"]
     space = space_of({"formula": alloys, "Pressure (GPa)": [0, 0, 1.3, 2.05, 0]})
