@@ -17,7 +17,7 @@ from cfr_core.version import __version__
 
 CHOICES = "choices"
 _SUFFIX, _DAMAGED = ".item", ".damaged"
-_KINDS = {"table": "Table", "model": "Model", "result": "Result"}
+_KINDS = {"table": "Table", "rounds": "Rounds", "model": "Model", "result": "Result"}
 _MOST_UNWRITTEN_BYTES = 2**28
 
 updating = threading.RLock()

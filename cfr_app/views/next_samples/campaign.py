@@ -74,6 +74,7 @@ def choose_campaign() -> Campaign:
     key = f"{name[:55]} {digest(list(book.samples.columns), book.title)[:6]}"
     if added := visitor_store().get(f"rounds.{key}"):
         book = book.extended(*added)
+        st.caption(f"Samples added in rounds, under this name: {len(book.samples) - book.own:,}.")
     with goal_box:
         goal = _choose_goal(key, book)
     with size_box:
