@@ -10,7 +10,7 @@ import pandas as pd
 
 from cfr_core import SuperconductorModel
 from cfr_core.datasets.known_compounds import known_compounds
-from cfr_core.datasets.literature import measured_summary
+from cfr_core.datasets.literature import Mark, measured_summary
 from cfr_core.datasets.public import PUBLIC_DATA, public_table
 from cfr_core.evaluation.splits import grouped_folds
 from cfr_core.formulas import parse_each, parse_formulas
@@ -23,7 +23,7 @@ SUPERCONDUCTOR, NEAR_MISS, INSULATOR, METAL = "superconductors", "near misses", 
 
 
 def training_rows() -> pd.DataFrame:
-    """A row per compound: ``formula``, ``tc``, ``kind`` and ``system``."""
+    """A row per compound: ``formula``, ``tc``, ``reports``, ``kind`` and ``system``."""
     literature = pd.read_csv(PUBLIC_DATA["literature"].path, keep_default_na=False)
     public_table("supercon")
     supercon = pd.read_csv(
@@ -41,13 +41,15 @@ def training_rows() -> pd.DataFrame:
             ),
         ]
     )
-    # What superconducts in any form, such as under pressure, is no failure.
     compositions = parse_formulas(failures["formula"])
-    reported = (measured_summary(compositions)["reports"] > 0) | pd.Series(compositions.keys).isin(positive)
+    reports = measured_summary(compositions)
+    is_reported = (reports["reports"] > 0) | pd.Series(compositions.keys).isin(positive)
+    # Si superconducts only under pressure, and La2CuO4 only when doped: as they stand, they are failures.
+    fails = ~is_reported | reports["mark"].isin([Mark.PRESSURE_ONLY, Mark.DOPED_ONLY])
     rows = pd.concat(
         [
-            literature[["formula"]].assign(tc=literature["Tc (K)"], kind=SUPERCONDUCTOR),
-            failures[~reported.to_numpy()].assign(tc=0.0),
+            literature[["formula", "reports"]].assign(tc=literature["Tc (K)"], kind=SUPERCONDUCTOR),
+            failures[fails.to_numpy()].assign(tc=0.0, reports=1),
         ]
     )
     compositions = parse_formulas(rows["formula"])
@@ -56,6 +58,8 @@ def training_rows() -> pd.DataFrame:
 
 
 def fitted(rows: pd.DataFrame) -> SuperconductorModel:
+    # The median of many reports outweighs a single one on a near-copy.
+    rows = rows.loc[rows.index.repeat(np.sqrt(rows["reports"]).astype(int))]
     return SuperconductorModel().fit(
         rows["formula"], rows["tc"], assumed=rows["kind"].isin([INSULATOR, METAL])
     )

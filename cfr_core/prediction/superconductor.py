@@ -32,6 +32,10 @@ _ASSUMED_COUNT = 0.8
 # With fewer chemical systems than this, compounds are held out instead.
 _LEAST_SYSTEMS = 25
 _WHERE = "the data"
+# Squared, this is a tenth above the best known Tc.
+_ROOT_HEADROOM = 0.05
+# Four H per host atom, just past Th4H15.
+_HYDROGEN_RICH = 0.8
 
 
 class SuperconductorModel(BaseEstimator, Model):
@@ -66,6 +70,8 @@ class SuperconductorModel(BaseEstimator, Model):
     @classmethod
     def of(cls, dataset: Dataset, random_state: int | None = 0) -> Self:
         """Fitted to a table of formulas and Tc whose failures are zeros, or bounds such as "<1.8"."""
+        if dataset.unit not in ("K", ""):
+            raise InputError(f"This model takes Tc in K, not {dataset.target_label}. Use the blend.")
         whole, below = dataset.with_bounds()
         columns = whole.features[list(whole.column_names)].to_numpy(float)
         samples = Samples(whole.compositions, columns, whole.column_names)
@@ -119,7 +125,7 @@ class SuperconductorModel(BaseEstimator, Model):
         groups = pd.factorize(compositions.systems if by_system else compositions.keys)[0]
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         # The root evens out the errors, so that 1 K is told from 5 K as well as 80 K is from 100 K.
-        self.root_tc_ = BlendRegressor(0.0, self.random_state)
+        self.root_tc_ = BlendRegressor(0.0, self.random_state, _ROOT_HEADROOM)
         self.root_tc_.fit(samples.take(does), np.sqrt(tc[does]), groups=groups[does])
         self.ends_ = samples.ends()
         features = self.ends_.features(samples)
@@ -134,9 +140,10 @@ class SuperconductorModel(BaseEstimator, Model):
         self.assumed_ = samples.take(assumed)
         self.families_ = sorted(map(str, set(families_of(compositions.take(~assumed)))))
         self.units_: tuple[str, ...] = ("",) * len(samples.names)
+        found = np.count_nonzero(self.known_.target)
         self.description_ = (
-            f"Model: boosted trees for the chance of superconducting, trained on {does.sum():,} "
-            f"superconductors, {np.sum(~does & ~assumed):,} measured failures and {assumed.sum():,} assumed "
+            f"Model: boosted trees for the chance of superconducting, trained on {found:,} superconductors, "
+            f"{len(self.known_.target) - found:,} measured failures and {assumed.sum():,} assumed "
             "ones; and the blend on the square root of the superconductors' Tc. Chances and intervals were "
             f"calibrated on held-out {'chemical systems' if by_system else 'compounds'}."
         )
@@ -230,6 +237,9 @@ class SuperconductorModel(BaseEstimator, Model):
         for domain, rows in zip(self._domains, (is_yes, ~is_yes), strict=True):
             if rows.any():
                 support[rows] = domain.support(samples.take(rows))
+        # Such compounds exist only under pressure, where their poorer relatives say nothing about them.
+        if not _is_superhydride(self._domains[0].samples).any():
+            support[_is_superhydride(samples)] = f"no hydrogen-rich superconductor in {_WHERE}"
         return support
 
     @cached_property
@@ -239,6 +249,14 @@ class SuperconductorModel(BaseEstimator, Model):
             Domain(known.take(self.known_.target > 0), _WHERE),
             Domain(Samples.joined([known, self.assumed_]), _WHERE, families),
         )
+
+
+def _is_superhydride(samples: Samples) -> np.ndarray:
+    compositions = samples.compositions
+    assert compositions is not None
+    is_rich = (compositions.numbers[:, 0] == 1) & (compositions.fractions[:, 0] >= _HYDROGEN_RICH)
+    is_rich[is_rich] = families_of(compositions.take(is_rich)) == Family.HYDRIDE
+    return is_rich
 
 
 def _failure_weight(does: np.ndarray, assumed: np.ndarray) -> float:

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cfr_core.checks import require_number
 from cfr_core.errors import InputError
+from cfr_core.evaluation.floor import natural_floor
 from cfr_core.evaluation.intervals import Calibration
 from cfr_core.evaluation.shapley import sampled_shapley
 from cfr_core.evaluation.splits import calibration_folds, row_groups
@@ -35,8 +36,10 @@ _TREES, _FOLD_TREES = 96, 32
 _OWN_KERNEL_ROWS = 200
 _BACKGROUND_ROWS = 24
 # No member can pass the best known row, and no held-out row shows it. So between these shares of the
-# target's range, the upper side of an interval grows by these factors.
+# target's range, the upper side of an interval grows by these factors, within the headroom.
 _WIDENING = (0.65, 0.9), (1.0, 3.0)
+# About how many times its doubt a 90% interval reaches.
+_USUAL_REACH = 1.5
 
 
 class Forecast(NamedTuple):
@@ -62,6 +65,8 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
     floor : float, None or "auto"
         No prediction or interval goes below it. "auto" is 0 if no training target is negative.
     random_state : int or None
+    headroom : float
+        Near the top of the known range, intervals reach higher: to about this share of the range beyond it.
 
     Attributes
     ----------
@@ -79,9 +84,12 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
     'no Sn in the training data'
     """
 
-    def __init__(self, floor: float | str | None = "auto", random_state: int | None = 0) -> None:
+    def __init__(
+        self, floor: float | str | None = "auto", random_state: int | None = 0, headroom: float = 0.25
+    ) -> None:
         self.floor = floor
         self.random_state = random_state
+        self.headroom = headroom
 
     def fit(
         self, X: Any, y: ArrayLike, below: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -97,6 +105,7 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
         groups : array, optional
             Rows that share a value are held out together. By default, identical rows are.
         """
+        require_number("headroom", self.headroom, 0, 100)
         target = validate_data(self, y=y, y_numeric=True).astype(float)
         samples = self._read(X, reset=True)
         is_bound = np.zeros(len(target), bool) if below is None else np.asarray(below, bool)
@@ -193,13 +202,16 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
         value = np.where(
             median < self.floor_ + 1e-5 * self.spread_, self.floor_, np.maximum(value, self.floor_)
         )
-        height = (scaled - target.min()) / (np.ptp(target) or 1)
-        doubt = self.spread_ * asked.doubt
-        return Forecast(value, doubt, doubt * np.interp(height, *_WIDENING))
+        span = np.ptp(target) or 1
+        widened = asked.doubt * np.interp((scaled - target.min()) / span, *_WIDENING)
+        room = (target.max() + self.headroom * span - scaled) / _USUAL_REACH
+        up = np.maximum(asked.doubt, np.minimum(widened, room))
+        return Forecast(value, self.spread_ * asked.doubt, self.spread_ * up)
 
     def _floor_for(self, target: np.ndarray) -> float:
         if self.floor is None or self.floor == "auto":
-            return 0.0 if self.floor and target.min() >= 0 else -np.inf
+            floor = natural_floor(target) if self.floor else None
+            return -np.inf if floor is None else floor
         require_number("floor", self.floor, -np.inf, np.inf)
         return float(self.floor)
 

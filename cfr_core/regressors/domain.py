@@ -48,9 +48,8 @@ class Domain:
         beyond = self._outside(labels, physical.to_numpy(), self._physical_range, _DESCRIPTOR_SLACK)
         unvouched = is_apart | ~self._in_seen_family[closest]
         doubts = self._unseen_elements(new) | _only(unvouched, self._unseen_families(new)) | outside
-        support = gravest(doubts | far | _only(is_apart, beyond), LIKE_TRAINING)
-        pairs = self._unseen_pairs(new)
-        return np.where((support == LIKE_TRAINING) & is_apart & (pairs != ""), pairs, support)
+        pairs = _only(is_apart, self._unseen_pairs(new))
+        return gravest(doubts | far | pairs | _only(is_apart, beyond), LIKE_TRAINING)
 
     def nearest(self, rows: Samples, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The closest samples and their distances: in share of atoms, else in range-scaled columns."""
@@ -65,9 +64,7 @@ class Domain:
 
     def unseen_chemistry(self, new: Compositions) -> dict[str, np.ndarray]:
         """The doubts that need no distances: by reason, the rows of an unseen element, family or pair."""
-        pairs = self._unseen_pairs(new)
-        apart = {reason: pairs == reason for reason in set(pairs) - {""}}
-        return self._unseen_elements(new) | self._unseen_families(new) | apart
+        return self._unseen_elements(new) | self._unseen_families(new) | self._unseen_pairs(new)
 
     def _unseen_elements(self, new: Compositions) -> dict[str, np.ndarray]:
         unseen = np.setdiff1d(new.numbers, self._elements)[::-1]
@@ -78,17 +75,18 @@ class Domain:
         unseen = set(families) - self._families
         return {f"no {family} in {self.where}": families == family for family in unseen}
 
-    def _unseen_pairs(self, new: Compositions) -> np.ndarray:
-        """For each row, two of its main elements that no sample holds together, in words, or ""."""
+    def _unseen_pairs(self, new: Compositions) -> dict[str, np.ndarray]:
+        """By each row's heaviest two main elements that no sample holds together."""
         main = np.argsort(-new.fractions, axis=1, kind="stable")[:, : int(1 / _MAJOR)]
         numbers = np.take_along_axis(np.where(new.fractions >= _MAJOR, new.numbers, 0), main, axis=1)
-        unseen = ~self._together[numbers[:, :, None], numbers[:, None, :]]
-        unseen &= numbers[:, :, None] < numbers[:, None, :]
-        reasons = np.full(len(new), "", object)
-        for row, first, second in np.argwhere(unseen)[::-1].tolist():
-            pair = f"{SYMBOLS[numbers[row, second]]}–{SYMBOLS[numbers[row, first]]}"
-            reasons[row] = f"no {pair} compound in {self.where}"
-        return reasons
+        heavy, light = numbers[:, None, :], numbers[:, :, None]
+        unseen = ~self._together[heavy, light] & (light < heavy)
+        codes = np.where(unseen, heavy * len(SYMBOLS) + light, 0).max(axis=(1, 2))
+        pairs = {code: divmod(code, len(SYMBOLS)) for code in set(codes.tolist()) - {0}}
+        return {
+            f"no {SYMBOLS[a]}–{SYMBOLS[b]} compound in {self.where}": codes == code
+            for code, (a, b) in pairs.items()
+        }
 
     @staticmethod
     def _outside(
@@ -127,7 +125,10 @@ class Domain:
     def _together(self) -> np.ndarray:
         """By atomic numbers, whether some sample holds both elements. 0 stands for none, and always is."""
         holds = (self._compositions.element_fractions() >= _PRESENT).astype(np.float32)
-        return np.pad(holds.T @ holds > 0, (1, 0), constant_values=True)
+        together = np.pad(holds.T @ holds > 0, (1, 0), constant_values=True)
+        # An element that no sample holds is a doubt of its own.
+        unseen = ~np.isin(np.arange(len(SYMBOLS)), self._elements)
+        return together | unseen | unseen[:, None]
 
     @cached_property
     def _usual_distance(self) -> float:

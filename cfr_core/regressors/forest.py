@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import expit
 
 from cfr_core.parallel import thread_budget, thread_count, thread_map
-from cfr_core.regressors.kernels.trees import LEAF, find_all_leaves, find_leaves, grow_nodes
+from cfr_core.regressors.kernels.trees import LEAF, find_leaves, grow_nodes
 
-_PREDICTION_ROWS = 1024
+_PREDICTION_ROWS = 1000
 _CACHED_VALUES = 500_000
 _FEATURE_SHARE = 0.75
 _BOOSTING_ROW_SHARE = 0.7
@@ -92,22 +92,28 @@ class Trees:
 
     def __call__(self, X: np.ndarray) -> Votes:
         def vote(leaves: np.ndarray) -> tuple[np.ndarray, ...]:
-            answers, count = np.sort(self.value.take(leaves)).astype(float), len(self.roots)
+            answers, count = np.sort(self.value.take(leaves.T)).astype(float), len(self.roots)
             median = (answers[:, (count - 1) // 2] + answers[:, count // 2]) / 2
-            within = self.variance.take(leaves).mean(axis=1, dtype=float)
+            within = self.variance.take(leaves).mean(axis=0, dtype=float)
             return answers.mean(axis=1), median, answers.var(axis=1), within
 
         return Votes(*self._from_leaves(X, vote))
 
     def mean(self, X: np.ndarray) -> np.ndarray:
-        return self._from_leaves(X, lambda leaves: self.value.take(leaves).mean(axis=1, dtype=float))
+        return self._from_leaves(X, lambda leaves: self.value.take(leaves).mean(axis=0, dtype=float))
 
     def _from_leaves(self, X: np.ndarray, summary: Callable[[np.ndarray], Any]) -> np.ndarray:
         if X.shape[1] != self.width:
             raise ValueError(f"The trees take {self.width} features, not {X.shape[1]}.")
-        splits = self.feature, self.threshold, self.left, self.roots
+
+        def walk(rows: np.ndarray) -> Any:
+            # By columns, since a tree reads few of them, and near its root the same one for every row.
+            cells, leaves = _compact(rows.T).ravel(), np.empty((len(self.roots), len(rows)), np.intp)
+            find_leaves(cells, 1, len(rows), self.feature, self.threshold, self.left, self.roots, leaves)
+            return summary(leaves)
+
         chunks = [X[start : start + _PREDICTION_ROWS] for start in range(0, len(X) or 1, _PREDICTION_ROWS)]
-        return np.hstack(thread_map(lambda rows: summary(find_all_leaves(_compact(rows), *splits)), chunks))
+        return np.hstack(thread_map(walk, chunks))
 
 
 def _compact(values: np.ndarray) -> np.ndarray:
@@ -214,7 +220,8 @@ class TreeGrower:
             rows = np.flatnonzero(draws[seed % size :][:size] < say).astype(np.int32)
             X, rows = self._views[view], rows if len(rows) else np.zeros(1, np.int32)
             splits = self._grow(X, compact_pull, rows, seed, min_split)[:3]
-            leaves, nodes = find_leaves(X, *splits).astype(np.intp), len(splits[0])
+            leaves, nodes = np.empty(size, np.intp), len(splits[0])
+            find_leaves(X.ravel(), X.shape[1], 1, *splits, np.zeros(1, np.intp), leaves[None])
             steps = (
                 rate * np.bincount(leaves, pull, nodes) / (np.bincount(leaves, curvature, nodes) + _DAMPING)
             )
@@ -242,8 +249,11 @@ class TreeGrower:
         return self._map(grow, enumerate(self._seeds(count)))
 
     def _grow(self, X: np.ndarray, y: np.ndarray, rows: np.ndarray, seed: int, min_split: int) -> _Nodes:
-        *arrays, start, stop, count = grow_nodes(X, y, rows, self._noise, seed, _FEATURE_SHARE, min_split)
-        return _Nodes._make([*(array[:count].copy() for array in arrays), stop[:count] - start[:count]])
+        feature, *arrays, start, stop, count = grow_nodes(
+            X, y, rows, self._noise, seed, _FEATURE_SHARE, min_split
+        )
+        parts = [array[:count].copy() for array in arrays]
+        return _Nodes._make([feature[:count].astype(np.int16), *parts, stop[:count] - start[:count]])
 
     def _leaf_order(self, X: np.ndarray) -> np.ndarray:
         """The order of one tree's leaves: rows that share a node in any other then lie together in memory."""

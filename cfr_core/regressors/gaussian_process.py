@@ -27,7 +27,8 @@ _AMPLE_ROWS = 1000
 # In SDs. A descriptor that hardly varies in the table must not make every other compound remote.
 _DESCRIPTOR_REACH = 2.5
 # Prior mean and SD of the logit of the smoothness, and of the log of the noise's share.
-_SMOOTHNESS, _NOISE = (-2.5, 1.5), (-3.5, 1.5)
+# A property jumps with composition more often than with a number such as pressure.
+_ROUGH, _SMOOTH, _NOISE = (-2.5, 1.5), (1.0, 3.0), (-3.5, 1.5)
 _LEAST_NOISE = 1e-6
 _STEPS = 20
 _PATCH_ROWS, _PATCHES = 200, 12
@@ -100,12 +101,13 @@ def learn_kernel(features: np.ndarray, y: np.ndarray, blocks: np.ndarray) -> Ker
     scales *= np.sqrt(shares / shares.sum() / np.where(spread > 0, 2 * spread, 1))[block_of] / _LENGTH
     points = (np.clip(values[:, kept] - centre, -reach, reach) * scales)[:, varies]
     patches = [(points[rows].astype(float), y[rows] - y[rows].mean()) for rows in _patches(points, rng)]
+    smooth = _ROUGH if "fractions" in names else _SMOOTH
 
     def unpack(free: np.ndarray) -> tuple[np.ndarray, float, float]:
         """Each free parameter has a standard normal prior."""
         weights = (_BLOCK_SD * free[2 : 2 + len(names)])[block_of]
         weights[varies] += feature_sd[block_of[varies]] * free[2 + len(names) :]
-        smoothness = 1 / (1 + np.exp(-_SMOOTHNESS[0] - _SMOOTHNESS[1] * free[0]))
+        smoothness = 1 / (1 + np.exp(-smooth[0] - smooth[1] * free[0]))
         return np.exp(weights / 2), smoothness, np.exp(_NOISE[0] + _NOISE[1] * free[1]) + _LEAST_NOISE
 
     def cost(free: np.ndarray) -> tuple[float, np.ndarray]:
@@ -113,7 +115,7 @@ def learn_kernel(features: np.ndarray, y: np.ndarray, blocks: np.ndarray) -> Ker
         parts = [_misfit(own * stretch[varies], target, smoothness, noise) for own, target in patches]
         misfit, slopes = sum(part.value for part in parts), np.sum([part.slopes for part in parts], axis=0)
         gradient = np.r_[
-            slopes[0] * smoothness * (1 - smoothness) * _SMOOTHNESS[1],
+            slopes[0] * smoothness * (1 - smoothness) * smooth[1],
             slopes[1] * (noise - _LEAST_NOISE) * _NOISE[1],
             np.bincount(block_of[varies], slopes[2:], len(names)) * _BLOCK_SD,
             slopes[2:] * feature_sd[block_of[varies]],

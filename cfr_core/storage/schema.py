@@ -122,7 +122,7 @@ STORED_TYPES = {
     ),
     "blend": Stored(
         "cfr_core.regressors.blend:BlendRegressor",
-        "floor random_state",
+        "floor random_state headroom",
         "members_ weights_ calibration_ held_out_ floor_ centre_ spread_ n_features_in_",
     ),
     "blend-members": Stored(

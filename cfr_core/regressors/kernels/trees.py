@@ -27,25 +27,27 @@ def grow_nodes(
     ``share`` of the features compete at a node.
     """
     width, most = X.shape[1], 2 * len(rows)
-    feature, left = np.full(most, LEAF, np.int16), np.zeros(most, np.int32)
-    threshold, value = np.zeros(most, np.float32), np.zeros(most, np.float32)
-    variance = np.zeros(most, np.float32)
-    start, stop = np.zeros(most, np.int32), np.zeros(most, np.int32)
+    # One way to allocate, in two types, keeps the first compilation short.
+    feature, left = np.empty(most, np.int32), np.empty(most, np.int32)
+    start, stop, pending = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+    threshold, value = np.empty(most, np.float32), np.empty(most, np.float32)
+    variance = np.empty(most, np.float32)
     low, high, cut = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
     mass, total, gain = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
-    pending, waiting, nodes, state = np.zeros(most, np.int32), 1, 1, np.uint64(seed)
-    stop[0], zero, one, limit = len(rows), np.float32(0), np.float32(1), np.float32(share)
+    pending[0], start[0], stop[0], waiting, nodes, state = 0, 0, len(rows), 1, 1, np.uint64(seed)
+    zero, one, limit = np.float32(0), np.float32(1), np.float32(share)
     while waiting:
         waiting -= 1
         node = pending[waiting]
         first, last = start[node], stop[node]
+        feature[node], threshold[node], left[node] = LEAF, 0, 0
         summed, squares, pure, size = 0.0, 0.0, True, np.float32(last - first)
         for i in range(first, last):
             summed += y[rows[i]]
-            squares += np.float64(y[rows[i]]) ** 2
+            squares += np.float64(y[rows[i]]) * y[rows[i]]
             pure &= y[rows[i]] == y[rows[first]]
         value[node] = summed / size
-        variance[node] = np.maximum(squares / size - (summed / size) ** 2, 0.0)
+        variance[node] = max((squares - summed * summed / size) / size, 0.0)
         if pure or last - first < min_split:
             continue
 
@@ -64,7 +66,7 @@ def grow_nodes(
             step = 1
         mean = value[node]
         if step > 1:
-            summed, size = 0.0, np.float32(len(range(first, last, step)))
+            summed, size = 0.0, np.float32((last - first + step - 1) // step)
             for i in range(first, last, step):
                 summed += y[rows[i]]
             mean = np.float32(summed / size)
@@ -106,35 +108,34 @@ def grow_nodes(
 
 
 @kernel()
-def find_leaves(X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray) -> np.ndarray:
-    """Each row's leaf. Rows descend side by side, so their memory accesses overlap."""
-    leaves = np.zeros(len(X), np.uint32)
-    active = np.empty(256, np.uint32)
-    for first in range(0, len(X) if feature[0] != LEAF else 0, len(active)):
-        count = min(len(active), len(X) - first)
-        for i in range(count):
-            active[i] = first + i
-        while count:
-            still = np.uint32(0)
-            for i in range(count):
-                row = active[i]
-                node = leaves[row]
-                node = np.uint32(left[node] + (X[row, np.uint16(feature[node])] > threshold[node]))
-                leaves[row], active[still] = node, row
-                still += np.uint32(feature[node] != LEAF)
-            count = int(still)
-    return leaves
+def find_leaves(
+    cells: np.ndarray,
+    row_step: int,
+    column_step: int,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    left: np.ndarray,
+    roots: np.ndarray,
+    leaves: np.ndarray,
+) -> None:
+    """Fill ``leaves`` (tree, row). ``cells`` are the rows' features, flat, in either order.
 
-
-@kernel()
-def find_all_leaves(
-    X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray, roots: np.ndarray
-) -> np.ndarray:
-    """Each row's leaf in each tree, counted from the first root."""
-    leaves = np.empty((len(X), len(roots)), np.int64)
+    Rows descend side by side, so their memory accesses overlap.
+    """
+    rows, active = leaves.shape[1], np.empty(256, np.uint32)
     for tree in range(len(roots)):
-        root = roots[tree]
-        own = find_leaves(X, feature[root:], threshold[root:], left[root:])
-        for row in range(len(X)):
-            leaves[row, tree] = root + own[row]
-    return leaves
+        root, nodes = np.uint64(roots[tree]), leaves[tree]
+        for first in range(0, rows, len(active)):
+            count = min(len(active), rows - first)
+            for i in range(count):
+                active[i], nodes[first + i] = first + i, root
+            while count and feature[root] != LEAF:
+                still = np.uint32(0)
+                for i in range(count):
+                    row = active[i]
+                    node = np.uint64(nodes[row])
+                    cell = cells[np.uint64(row * row_step + feature[node] * column_step)]
+                    node = root + np.uint64(left[node] + (cell > threshold[node]))
+                    nodes[row], active[still] = node, row
+                    still += np.uint32(feature[node] != LEAF)
+                count = int(still)

@@ -89,6 +89,40 @@ def test_intervals_widen_away_from_the_data(alloys):
     assert np.all(np.diff(high - low) > 0)
 
 
+def test_intervals_reach_higher_near_the_top_of_the_range(alloys):
+    new = ["Nb81Ti19", "Nb9Ti91"]
+    (low, high), value = alloys.predict_interval(new), alloys.predict(new)
+    assert (high - value) / (value - low) == pytest.approx([3, 1])
+    noisy = DOME + np.random.default_rng(0).normal(0, 1, 40)
+    assert BlendRegressor().fit(ALLOYS, noisy).predict_interval(new)[1][0] < noisy.max() + 0.35 * np.ptp(
+        noisy
+    )
+
+
+def test_a_region_of_zeros_is_answered_with_zero():
+    x = np.random.default_rng(0).random((200, 2))
+    model = BlendRegressor().fit(x, np.where(x[:, 0] > 0.5, 1 + x[:, 1], 0))
+    assert model.predict([[0.3, 0.5], [0.8, 0.5]]) == pytest.approx([0, 1.5], rel=0.05, abs=0)
+
+
+@pytest.mark.parametrize(("shift", "scale"), [(0, 1e-9), (1e9, 1), (-5, 1e15)])
+def test_units_do_not_matter(shift, scale):
+    x = np.linspace(0, 1, 30)[:, None]
+    model = BlendRegressor().fit(shift + scale * x, shift + scale * np.sin(3 * x[:, 0]))
+    assert (model.predict([[shift + scale * 0.31]]) - shift) / scale == pytest.approx(np.sin(0.93), abs=0.02)
+
+
+def test_tables_with_nothing_to_learn_give_their_mean_or_a_reason():
+    assert BlendRegressor().fit(["MgB2"] * 10, range(10)).predict(["MgB2", "Nb"]) == pytest.approx(
+        4.5, abs=0.5
+    )
+    assert BlendRegressor().fit(ALLOYS[:10], [3] * 10).predict(["Nb"]) == pytest.approx(3)
+    with pytest.raises(InputError, match="2 measured values"):
+        BlendRegressor().fit(ALLOYS, DOME, below=np.ones(40, bool))
+    with pytest.raises(InputError, match="Both formula and note hold text"):
+        BlendRegressor().fit(pd.DataFrame({"formula": ALLOYS, "note": "as cast"}), DOME)
+
+
 def test_the_seed_alone_decides_the_blend():
     X, y = make_friedman1(120, 500, random_state=0)
 
