@@ -5,7 +5,18 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cfr_core.evaluation.ranks import RankTest
-from cfr_core.figures.style import BLUE, GREY, LEGEND_ABOVE, ORANGE, PALETTE, RED, translucent, with_unit
+from cfr_core.figures.numbers import with_numbers
+from cfr_core.figures.style import (
+    BLUE,
+    GREY,
+    LEGEND_ABOVE,
+    ORANGE,
+    PALETTE,
+    RED,
+    column_name,
+    translucent,
+    with_unit,
+)
 from cfr_core.studies.protocols import SplitKind
 from cfr_core.studies.result import StudyResult
 from cfr_core.studies.roster import UPPER_ESTIMATES
@@ -20,6 +31,11 @@ SCORES = {
 
 def _score_title(result: StudyResult, score: str) -> str:
     return with_unit(SCORES[score], result.unit if "rmse" in score else "")
+
+
+def _by_model(result: StudyResult, scores: pd.DataFrame, score: str) -> pd.DataFrame:
+    measure = column_name(SCORES[score], result.unit if "rmse" in score else "")
+    return scores.rename(columns=lambda model: f"{result.label(model)}: {measure}").rename_axis(columns=None)
 
 
 def score_boxes(result: StudyResult, protocol: SplitKind, score: str) -> go.Figure:
@@ -38,11 +54,15 @@ def score_boxes(result: StudyResult, protocol: SplitKind, score: str) -> go.Figu
     ]
     spans_decades = runs.median().max() > 5 * runs.median().min() > 0 and score != "average_precision"
     axis = {"title": _score_title(result, score), "showgrid": True} | (
-        {"type": "log", "dtick": 1 if score == "seconds" else "D2"} if spans_decades else {}
+        {"type": "log", "dtick": 1 if score == "seconds" else "D2", "tickformat": "~g"}
+        if spans_decades
+        else {}
     )
-    return go.Figure(boxes).update_layout(
+    figure = go.Figure(boxes).update_layout(
         showlegend=False, xaxis=axis, yaxis_dtick=1, height=130 + 24 * max(len(order), 7)
     )
+    numbers = _by_model(result, runs[order[::-1]], score).reset_index(drop=True)
+    return with_numbers(figure, numbers.rename(lambda row: row + 1).reset_index(names="Run"))
 
 
 def forward_curves(result: StudyResult, score: str) -> go.Figure:
@@ -57,9 +77,10 @@ def forward_curves(result: StudyResult, score: str) -> go.Figure:
         figure.add_scatter(
             x=100 * curve.index, y=curve, name=result.label(model), mode="lines+markers", line=line
         )
-    return figure.update_layout(
-        xaxis_title="Rows short of the cut (%)", yaxis_title=_score_title(result, score), legend=LEGEND_ABOVE
-    )
+    cuts = "Rows short of the cut (%)"
+    figure.update_layout(xaxis_title=cuts, yaxis_title=_score_title(result, score), legend=LEGEND_ABOVE)
+    numbers = _by_model(result, medians, score).rename(lambda cut: round(100 * cut))
+    return with_numbers(figure, numbers.reset_index(names=cuts))
 
 
 def _pair_heatmap(table: pd.DataFrame, **heatmap: object) -> go.Figure:
@@ -68,9 +89,12 @@ def _pair_heatmap(table: pd.DataFrame, **heatmap: object) -> go.Figure:
         z=values, x=list(table.columns), y=list(table.index), xgap=2, ygap=2, hoverongaps=False, **heatmap
     )
     axes = {"showgrid": False, "dtick": 1}
-    return go.Figure(trace).update_layout(
+    figure = go.Figure(trace).update_layout(
         xaxis=axes, yaxis=axes | {"autorange": "reversed"}, height=260 + 20 * max(len(table), 7)
     )
+    first, second = np.triu_indices(len(table), 1)
+    pairs = {"Model": table.index[first], "Other model": table.index[second]}
+    return with_numbers(figure, pairs | {str(heatmap["name"]): values[first, second]})
 
 
 def posthoc_heatmap(test: RankTest) -> go.Figure:
@@ -146,7 +170,7 @@ def critical_difference_diagram(test: RankTest) -> go.Figure:
         name="mean rank",
     )
     room = 0.42 * count
-    return figure.update_layout(
+    figure.update_layout(
         xaxis={
             "title": "Mean rank (1 is best)",
             "side": "top",
@@ -157,21 +181,5 @@ def critical_difference_diagram(test: RankTest) -> go.Figure:
         yaxis={"visible": False, "range": [-top - half + 0.4, 0.4]},
         height=int(130 + 26 * (top + half)),
     )
-
-
-def discovery_bars(result: StudyResult, models: tuple[str, ...]) -> go.Figure:
-    """Median average precision out of domain, with the best model picked out."""
-    scores = result.medians(SplitKind.DOMAIN, "average_precision")[list(models)].sort_values()
-    bars = go.Bar(
-        x=scores,
-        y=list(map(result.label, scores.index)),
-        orientation="h",
-        marker_color=[GREY] * (len(scores) - 1) + [BLUE],
-        texttemplate="%{x:.2f}",
-        textposition="outside",
-        cliponaxis=False,
-        name="average precision",
-    )
-    return go.Figure(bars).update_layout(
-        xaxis_title="Average precision (1 is a perfect ranking)", height=300, margin={"t": 5, "b": 5, "r": 40}
-    )
+    numbers = {"Model": ranks.index, "Mean rank": ranks.to_numpy()}
+    return with_numbers(figure, numbers | {"Critical difference": test.critical_difference})

@@ -75,6 +75,12 @@ def upgraded(tag: str, fields: Fields) -> Fields:
 def _added(tag: str, fields: Fields) -> Fields:
     """The fields that format 1 lacked, with values that keep the object's meaning."""
     match tag:
+        case "study-settings":
+            return {"as_in_paper": True, "group": None, "year": None}
+        case "study-result":
+            plan = fields["settings"]
+            splits = plan.runs * sum(len(plan.cuts(protocol)) for protocol in plan.protocols)
+            return {"discoveries": {}, "planned_fits": splits * len(plan.models)}
         case "recipe":
             unset = dict.fromkeys(("lowest_tested", "year_min", "year_max", "literature"))
             within = STORED_TYPES["system-match"].cls("within")

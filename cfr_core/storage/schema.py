@@ -178,10 +178,13 @@ STORED_TYPES = {
     "split-kind": Stored("cfr_core.studies.protocols:SplitKind"),
     "first-run": Stored("cfr_core.studies.result:FirstRun", "threshold rows binned top kappa"),
     "study-result": Stored(
-        "cfr_core.studies.result:StudyResult", "settings data_name quantity unit methods scores first_runs"
+        "cfr_core.studies.result:StudyResult",
+        "settings data_name quantity unit methods scores first_runs discoveries planned_fits",
     ),
+    "discoveries": Stored("cfr_core.studies.discoveries:Discoveries", "year summary errors rows"),
     "study-settings": Stored(
-        "cfr_core.studies.settings:StudySettings", "models protocols runs cut low scaled seed"
+        "cfr_core.studies.settings:StudySettings",
+        "models protocols runs cut low scaled seed as_in_paper group year",
     ),
     "hydride-data": Stored("screening.curation.rows:HydrideData", "rows left_out"),
     "hydride-calibration": Stored("screening.model.calibration:TcCalibration", "errors knee slope power"),

@@ -1,6 +1,5 @@
 """What a study found, and the tables that sum it up."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +8,9 @@ import pandas as pd
 from cfr_core.evaluation.binned import Binned
 from cfr_core.evaluation.ranks import pairwise_kappa
 from cfr_core.evaluation.scores import rmse
+from cfr_core.studies.discoveries import Discoveries
 from cfr_core.studies.protocols import SplitKind
-from cfr_core.studies.roster import HYBRID_UPPER, LABELS, UPPER_ESTIMATES
+from cfr_core.studies.roster import HYBRID_UPPER, LABELS
 from cfr_core.studies.settings import StudySettings
 
 TOP_ROWS = 20
@@ -49,10 +49,10 @@ class FirstRun:
         sign: int,
     ) -> "FirstRun":
         rows = predicted.assign(label=labels, measured=measured)
-        scored = rows if threshold is None else rows[sign * measured >= sign * threshold]
+        scored = _scored(rows, threshold, sign)
         top = {}
         for model in predicted:
-            best = top_rows(scored, model, sign)
+            best = _top_rows(scored, model, sign)
             errors = best[model] - best["measured"]
             top[model] = {
                 "Mean measured": best["measured"].mean(),
@@ -64,8 +64,16 @@ class FirstRun:
         binned = {model: Binned.of(measured, values.to_numpy()) for model, values in predicted.items()}
         return cls(threshold, rows, binned, pd.DataFrame(top).T, pairwise_kappa(calls.loc[:, calls.any()]))
 
+    def top_rows(self, model: str, sign: int) -> pd.DataFrame | None:
+        """The model's most extreme predictions among the scored rows, unless those are withheld."""
+        return None if self.rows is None else _top_rows(_scored(self.rows, self.threshold, sign), model, sign)
 
-def top_rows(rows: pd.DataFrame, model: str, sign: int) -> pd.DataFrame:
+
+def _scored(rows: pd.DataFrame, threshold: float | None, sign: int) -> pd.DataFrame:
+    return rows if threshold is None else rows[sign * rows["measured"] >= sign * threshold]
+
+
+def _top_rows(rows: pd.DataFrame, model: str, sign: int) -> pd.DataFrame:
     return rows.sort_values(model, ascending=sign < 0, kind="stable").head(TOP_ROWS)
 
 
@@ -80,10 +88,14 @@ class StudyResult:
     methods: str
     scores: pd.DataFrame
     first_runs: dict[str, FirstRun]
+    discoveries: dict[str, Discoveries]
+    planned_fits: int
 
     def without_rows(self) -> "StudyResult":
         return replace(
-            self, first_runs={name: replace(run, rows=None) for name, run in self.first_runs.items()}
+            self,
+            first_runs={name: replace(run, rows=None) for name, run in self.first_runs.items()},
+            discoveries={name: replace(found, rows=None) for name, found in self.discoveries.items()},
         )
 
     def label(self, model: str) -> str:
@@ -91,19 +103,12 @@ class StudyResult:
         return label.replace("upper", "lower").replace("maximum", "minimum") if self.settings.low else label
 
     @property
-    def extent(self) -> str:
-        """How many runs the medians rest on; fewer than planned in a partial result."""
-        planned = (
-            self.settings.runs
-            * sum(len(self.settings.cuts(p)) for p in self.settings.protocols)
-            * len(self.settings.models)
-        )
-        done = int((self.scores["model"] != HYBRID_UPPER).sum())
-        return (
-            f"medians of {self.settings.runs} runs"
-            if done >= planned
-            else f"partial: {done:,} of {planned:,} planned fits"
-        )
+    def finished_fits(self) -> int:
+        return int((self.scores["model"] != HYBRID_UPPER).sum())
+
+    @property
+    def is_complete(self) -> bool:
+        return self.finished_fits >= self.planned_fits
 
     @property
     def protocols(self) -> list[SplitKind]:
@@ -129,11 +134,13 @@ class StudyResult:
         columns = {}
         for protocol in self.protocols:
             errors = self.by_run(protocol)
-            digits = int(np.clip(3 - np.floor(np.log10(errors.median().median() + 1e-12)), 0, 9))
+            typical = errors.median().median()
+            digits = int(np.clip(3 - np.floor(np.log10(typical + 1e-12)), 0, 9))
+            form = ".2e" if 0 < typical < 1e-4 else f".{digits}f"
             medians, spreads = errors.median().sort_values(), errors.std()
             columns[protocol.label] = pd.Series(
                 {
-                    model: f"{median:.{digits}f} ± {spreads[model]:.{digits}f}".removesuffix(" ± nan")
+                    model: f"{median:{form}} ± {spreads[model]:{form}}".removesuffix(" ± nan")
                     for model, median in medians.items()
                 }
             )
@@ -159,46 +166,14 @@ class StudyResult:
         table = pd.DataFrame({label: self.medians(protocol, score) for score, label in names.items()})
         return self.named(table.sort_values("Average precision", ascending=False))
 
+    def coverage_table(self) -> pd.DataFrame:
+        """The median percentage of scored rows inside the 90% intervals, for the models that give them."""
+        shares = {protocol.label: 100 * self.medians(protocol, "coverage") for protocol in self.protocols}
+        return self.named(pd.DataFrame(shares))
+
     def failures(self) -> pd.DataFrame:
         failed = self.scores[self.scores["failure"] != ""].groupby("model")["failure"].agg(["count", "first"])
         return self.named(failed.set_axis(["Failed runs", "Reason"], axis="columns"))
 
     def named(self, by_model: pd.DataFrame) -> pd.DataFrame:
         return by_model.rename(index=self.label).reset_index(names="Model")
-
-    def headline(self, protocol: SplitKind) -> str:
-        """What won, and by how much. Deliberately optimistic models cannot win on error."""
-        errors = self.medians(protocol).drop(list(UPPER_ESTIMATES), errors="ignore").sort_values()
-        claims = []
-        if len(errors):
-            amounts = errors.map(lambda error: f"{error:.3g} {self.unit}".strip())
-            claims.append(self._claim(amounts, "has the lowest error"))
-        if protocol.has_cut:
-            precision = (
-                self.medians(protocol, "average_precision").sort_values(ascending=False).map("{:.2f}".format)
-            )
-            extreme = "lowest" if self.settings.low else "highest"
-            claim = self._claim(
-                precision, f"ranks the {extreme}-{self.quantity} rows best, with average precision"
-            )
-            claims.append(f"{claim} and {self.medians(protocol, 'chance').max():.2f} by chance")
-        return f"{protocol.label}: {'; '.join(claims) or 'only optimistic baselines were run'}."
-
-    def _claim(self, ranked: pd.Series, verb: str) -> str:
-        if len(ranked) > 1 and ranked.iloc[0] == ranked.iloc[1]:
-            measure = "error" if verb.endswith("error") else "average precision"
-            return (
-                f"{self.label(ranked.index[0])} and {self.label(ranked.index[1])} "
-                f"tie on {measure}, at {ranked.iloc[0]}"
-            )
-        rival = f" against {ranked.iloc[1]} for {self.label(ranked.index[1])}" if len(ranked) > 1 else ""
-        comma = "," if verb.endswith("error") else ""
-        return f"{self.label(ranked.index[0])} {verb}{comma} {ranked.iloc[0]}{rival}"
-
-
-def errors_across(results: Mapping[str, StudyResult], protocol: SplitKind) -> pd.DataFrame:
-    """Median RMSE with a row per data set, for the models common to all and not optimistic by design."""
-    errors = {
-        name: result.medians(protocol) for name, result in results.items() if protocol in result.protocols
-    }
-    return pd.DataFrame(errors).drop(list(UPPER_ESTIMATES), errors="ignore").dropna().rename(index=LABELS).T

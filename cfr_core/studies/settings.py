@@ -16,12 +16,38 @@ _PAPER_MODELS = (
 
 @dataclass(frozen=True)
 class StudySettings:
-    """``cut`` is the share of rows short of the threshold; ``low`` seeks the lowest targets instead."""
+    """What a study compares, and how often.
+
+    Parameters
+    ----------
+    models, protocols : tuple of str
+        Keys of the roster, and values of SplitKind.
+    runs, seed : int
+        Splits per test, and the first one's seed. The tests by family and by year run once.
+    cut : float
+        The share of rows short of the out-of-domain threshold.
+    low : bool
+        Seek the lowest targets instead of the highest.
+    scaled : bool
+        Standardise features for the models that need it.
+    as_in_paper : bool
+        Let a compound's copies fall on both sides of a cut, and predictions of a Tc below zero.
+    group : str, optional
+        The column of families. By default one named like that, or else each formula's chemical family.
+    year : int, optional
+        The last year to train on. By default the one by which three quarters of the rows were known.
+
+    Examples
+    --------
+    >>> StudySettings(("blend", "nearest"), ("family", "year"), year=2007).sign
+    1
+    """
 
     models: tuple[str, ...] = (
+        "blend",
         "hybrid",
         "spline-cfr",
-        "xgboost",
+        "xgboost-light",
         "linear",
         "extra-trees-upper",
         "nearest",
@@ -33,6 +59,9 @@ class StudySettings:
     low: bool = False
     scaled: bool = True
     seed: int = 0
+    as_in_paper: bool = False
+    group: str | None = None
+    year: int | None = None
 
     def __post_init__(self) -> None:
         for model in set(self.models) - ROSTER.keys():
@@ -46,6 +75,8 @@ class StudySettings:
         require_whole("Runs", self.runs, 1, MAX_RUNS)
         require_number("The cut", self.cut, 1e-6, 1 - 1e-6)
         require_whole("The seed", self.seed, 0, 2**31)
+        if self.year is not None:
+            require_whole("The year", self.year, 1800, 2099)
 
     @property
     def sign(self) -> int:
@@ -55,19 +86,30 @@ class StudySettings:
         return FORWARD_CUTS if protocol == SplitKind.FORWARD else (self.cut,)
 
     def methods(self) -> str:
-        protocols = " ".join(f"{p.label} {p.meaning}." for p in self.protocols)
-        cut = f" The cut sets aside the {'lowest' if self.low else 'highest'} {1 - self.cut:.0%} of targets."
-        return (
-            f"Models compared: {', '.join(LABELS[model] for model in self.models)}, "
-            f"in {self.runs} runs with seeds "
-            f"{self.seed} to {self.seed + self.runs - 1}; features were "
-            f"{'standardised for the models that need it' if self.scaled else 'left unscaled'}. {protocols}"
-            f"{cut if SplitKind.DOMAIN in self.protocols else ''}"
-        )
+        seeded = not all(protocol.is_discovery for protocol in self.protocols)
+        scaling = "standardised for the models that need it" if self.scaled else "left unscaled"
+        end = "lowest" if self.low else "highest"
+        copies = "may fall on both sides, as in the paper" if self.as_in_paper else "stay on one side"
+        sentences = {
+            f"Models compared: {', '.join(LABELS[model] for model in self.models)}.": True,
+            f"Runs: {self.runs}, with seeds {self.seed} to {self.seed + self.runs - 1}.": seeded,
+            f"Features were {scaling}.": True,
+            "The blend builds its own features.": "blend" in self.models,
+            **{f"{protocol.label} {protocol.meaning}.": True for protocol in self.protocols},
+            f"The cut sets aside the {end} {1 - self.cut:.0%} of targets.": SplitKind.DOMAIN
+            in self.protocols,
+            f"Copies of a compound {copies}.": any(protocol.has_cut for protocol in self.protocols),
+            f"Training ends with {self.year}.": SplitKind.YEAR in self.protocols,
+            f"Groups are from the column {self.group}.": self.group is not None,
+        }
+        return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 PRESETS = {
     "quick": StudySettings(),
+    "discoveries": StudySettings(("blend", "xgboost-light", "nearest"), (SplitKind.FAMILY, SplitKind.YEAR)),
     "thorough": StudySettings(tuple(ROSTER), (SplitKind.DOMAIN, SplitKind.RANDOM), runs=10),
-    "paper": StudySettings(_PAPER_MODELS, (SplitKind.DOMAIN, SplitKind.RANDOM), runs=100, scaled=False),
+    "paper": StudySettings(
+        _PAPER_MODELS, (SplitKind.DOMAIN, SplitKind.RANDOM), runs=100, scaled=False, as_in_paper=True
+    ),
 }
