@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import cohen_kappa_score
 
-from cfr_app.views.extrapolation.setup import saved_studies
+from cfr_app.views.extrapolation.studies import saved_studies
 from cfr_core import InputError
 from cfr_core.datasets import build_dataset, load_dataset, suggest_recipe
 from cfr_core.evaluation.ranks import pairwise_kappa, rank_test
@@ -17,7 +17,8 @@ from cfr_core.evaluation.scores import discovery_scores
 from cfr_core.parallel import Runner
 from cfr_core.studies.protocols import SplitKind, make_split
 from cfr_core.studies.roster import ROSTER
-from cfr_core.studies.settings import StudySettings
+from cfr_core.studies.settings import PRESETS, StudySettings
+from cfr_core.studies.standings import Lead, standing
 from cfr_core.studies.study import run_study
 from cfr_core.studies.trial import run_trial
 from cfr_core.tables import open_table
@@ -38,7 +39,7 @@ def bundled():
     return load_dataset()
 
 
-@pytest.mark.parametrize("protocol", SplitKind)
+@pytest.mark.parametrize("protocol", [kind for kind in SplitKind if not kind.is_discovery])
 def test_splits_are_seeded_and_disjoint(bundled, protocol):
     split = make_split(bundled, protocol, 3)
     assert not set(split.train) & set(split.test)
@@ -53,10 +54,18 @@ def test_splits_are_seeded_and_disjoint(bundled, protocol):
 
 def test_the_out_of_domain_split_is_the_papers(shared_data):
     data = load_dataset("uci")
-    split = make_split(data, SplitKind.DOMAIN, 0)
+    split = make_split(data, SplitKind.DOMAIN, 0, copies_apart=False)
     assert split.threshold == 89 > data.target[split.train].max()
     assert len(split.train) == 9546
     assert np.mean(data.target[split.test] >= 89) == pytest.approx(0.1, abs=0.005)
+
+
+def test_by_default_no_compound_of_the_pool_has_a_copy_in_training(shared_data):
+    data = load_dataset("uci")
+    ours, papers = (make_split(data, SplitKind.DOMAIN, 0, copies_apart=apart) for apart in (True, False))
+    assert np.isin(data.groups[papers.test], data.groups[papers.train]).mean() > 0.2
+    assert not np.isin(data.groups[ours.test], data.groups[ours.train]).any()
+    assert len(ours.test) / len(data) == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_constant_cannot_game_the_mixed_pool():
@@ -124,7 +133,21 @@ def test_failures_are_reported_and_the_study_goes_on(numeric, monkeypatch):
     reasons = result.failures().set_index("Model")["Reason"]
     assert "diverged" in reasons["SGD"]
     assert "memory" in reasons["pyGAM"]
-    assert result.headline(SplitKind.DOMAIN).startswith("Out of domain: Linear has the lowest error")
+    assert list(result.medians(SplitKind.DOMAIN).index) == ["linear"]
+
+
+@pytest.mark.parametrize("model", ["xgboost-light", "gradient-boosting", "lasso-lars"])
+def test_rivals_do_as_well_in_any_unit(numeric, model):
+    tiny = replace(numeric, target=numeric.target * 2.0**-30, features=numeric.features * 2.0**-40)
+    chosen = StudySettings((model,), (SplitKind.RANDOM,), runs=1)
+    usual, small = (run_study(data, chosen, Runner(workers=1)).scores for data in (numeric, tiny))
+    assert small["r2"][0] == pytest.approx(usual["r2"][0], abs=1e-3) and usual["r2"][0] > 0.9
+
+
+def test_a_target_that_cannot_be_negative_is_never_predicted_so(bundled):
+    for low in (False, True):
+        chosen = StudySettings(("linear",), (SplitKind.RANDOM,), runs=1, low=low)
+        assert run_study(bundled, chosen, Runner(workers=1)).first_runs["random"].rows["linear"].min() == 0
 
 
 def test_low_targets_mirror_high_ones(numeric):
@@ -141,13 +164,20 @@ def test_impossible_studies_are_explained(numeric):
         run_study(numeric, StudySettings(protocols=(SplitKind.SYSTEM,)))
     with pytest.raises(InputError, match="no model"):
         StudySettings(("magic",))
+    with pytest.raises(InputError, match="same target in every training row"):
+        run_study(
+            replace(numeric, target=np.maximum(numeric.target, np.quantile(numeric.target, 0.895))),
+            PRESETS["quick"],
+        )
 
 
 def test_the_saved_study_meets_its_targets_and_holds_no_rows():
-    uci, *others = saved_studies()
+    like_for_like, _, *others, uci = saved_studies()
     within, beyond = uci.medians(SplitKind.RANDOM), uci.medians(SplitKind.DOMAIN)
     pool = uci.medians(SplitKind.DOMAIN, "pool_rmse")
-    assert uci.settings.runs >= 10
+    assert uci.settings.runs >= 10 and uci.settings.as_in_paper and not like_for_like.settings.as_in_paper
+    ranking = standing(like_for_like, SplitKind.DOMAIN, "average_precision")
+    assert ranking.lead == Lead.CLEAR and list(ranking.medians.index[:2]) == ["hybrid-upper", "pygam"]
     assert within["hybrid"] <= 9.4
     assert beyond["hybrid"] <= 34
     assert beyond["hybrid-upper"] <= 18.2
@@ -161,7 +191,9 @@ def test_the_saved_study_meets_its_targets_and_holds_no_rows():
         )
         >= 4
     )
-    assert all(run.rows is None for study in (uci, *others) for run in study.first_runs.values())
+    assert all(
+        run.rows is None for study in (uci, like_for_like, *others) for run in study.first_runs.values()
+    )
 
 
 @pytest.mark.parametrize("model", ["hybrid", "spline-cfr"])
@@ -181,4 +213,4 @@ def test_a_partial_result_says_so(numeric):
         numeric, StudySettings(("linear", "nearest"), runs=3), Runner(workers=1, on_partial=partials.append)
     )
     assert partials[0].methods.startswith("This result is partial: 1 of 6")
-    assert whole.extent == "medians of 3 runs"
+    assert whole.is_complete and not partials[0].is_complete
