@@ -27,8 +27,9 @@ def pressure_sentence(ensemble: HydrideEnsemble) -> str:
     model = ensemble.pressure_model
     source = "the training rows" if model is ensemble.pressure_model_ else "the public hydride tables"
     return (
-        f"The lowest pressure is learned from {source}, and is off by {model.error:.0f} GPa on average "
-        f"(a constant guess: {model.baseline_error:.0f} GPa)."
+        f"The lowest pressure is learned from {source}. In unseen systems it is off by {model.error:.0f} GPa "
+        f"on average (a constant guess: {model.baseline_error:.0f} GPa), and by "
+        f"{model.error_under_pressure:.0f} GPa for compounds that need pressure."
     )
 
 

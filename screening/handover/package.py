@@ -17,7 +17,8 @@ _GUIDE = (
     "candidates.csv has a row per candidate. mean is the Tc in K predicted at pressure_gpa, and low and "
     "high bound its 90% interval. lowest_pressure_gpa is where such a compound would first be reported, so "
     f"search at both pressures. cell_contents lists the cells of up to {MAX_FORMULA_UNITS} formula units "
-    f"and {MAX_CELL_ATOMS} atoms.\n"
+    f"and {MAX_CELL_ATOMS} atoms. The model cannot tell which formula of a system is stable, so also "
+    "search at variable composition.\n"
     "structures/ holds a CIF and a POSCAR for each formula of a well-known type. They are unrelaxed guesses, "
     f"sized from covalent radii. Relax them, then check the convex hull and the phonons.\n{CAVEAT}."
 )

@@ -9,7 +9,6 @@ from cfr_app.ui.display import show_figure, show_metrics
 from cfr_app.ui.text import literal
 from cfr_app.views.hydride_screening.choices import ChosenCampaign
 from screening.figures import training
-from screening.model.features import feature_label
 from screening.model.importance import MEASURES
 from screening.model.validation import HOT_K, RANDOM_ROWS, UNSEEN_FORMULA, UNSEEN_SYSTEM
 
@@ -25,7 +24,9 @@ def show_accuracy(chosen: ChosenCampaign) -> None:
     validation = ensemble.validation_
     rmse, top = validation.scores.set_index("split")["rmse"], validation.top
     metrics = {
-        f"RMSE, {split.lower()}": (f"{rmse[split]:.1f} K", meaning) for split, meaning in _SPLITS.items()
+        f"RMSE, {split.lower()}": (f"{rmse[split]:.1f} K", meaning)
+        for split, meaning in _SPLITS.items()
+        if split != UNSEEN_FORMULA
     }
     if top:
         meaning = (
@@ -124,7 +125,6 @@ def _show_importance(chosen: ChosenCampaign) -> None:
     measure = controls.segments(
         "hydride.measure", "Importance by", list(MEASURES), help=f"Of a feature, {meanings}."
     )
-    first = ensemble.importance_.iloc[ensemble.importance_[measure].argmax()]
     half = np.searchsorted(ensemble.importance_["gain"].cumsum(), 0.5) + 1
     left, right = st.columns([1.6, 1], gap="large")
     with left:
@@ -133,7 +133,7 @@ def _show_importance(chosen: ChosenCampaign) -> None:
             f"Top features by {measure}",
             "Mean and SD over the members, and how many of them kept the feature.",
             chosen.methods,
-            finding=f"{feature_label(first['feature'])} leads, with {first[measure]:.0%} of the {measure}",
+            finding=f"No feature has more than {ensemble.importance_[measure].max():.1%} of the {measure}",
             footer=chosen.footer(),
         )
     with right:

@@ -167,7 +167,7 @@ def _show_candidates(
         methods,
         finding=finding,
         hint="Low and High bound the 90% interval. From is the lowest pressure at which such a compound "
-        f"would be reported, give or take {found.ensemble.pressure_model.error:.0f} GPa.",
+        f"would be reported, give or take {found.ensemble.pressure_model.error_under_pressure:.0f} GPa.",
     )
 
 
@@ -183,7 +183,8 @@ def _show_system(
         formulas,
         threshold,
         f"Formulas of {system}",
-        "Each at its best pressure, by Tc less a charge for large cells.",
+        "Each at its best pressure, by Tc less a charge for large cells. The model cannot tell which of "
+        "them is stable, so search the whole system.",
         methods,
         finding=f"{_named(formulas.iloc[0])} is the first of {len(formulas)} plausible formulas "
         f"{_within(found)}",
