@@ -141,11 +141,10 @@ class Dataset:
         return whole, np.arange(len(whole)) >= len(self)
 
     def beside(self, results: pd.DataFrame, rows: np.ndarray | slice = slice(None)) -> pd.DataFrame:
-        """For a download: the line, formula and other columns of ``rows``, then a result for each."""
+        """For a download: the line, formula, other columns and inputs of ``rows``, then their results."""
         formulas = {} if self.formulas is None else {"formula": self.formulas[rows]}
-        return _side_by_side(
-            pd.DataFrame({"line": self.lines[rows], **formulas}), self.extras.iloc[rows], results
-        )
+        front, columns = pd.DataFrame({"line": self.lines[rows], **formulas}), list(self.column_names)
+        return _side_by_side(front, self.extras.iloc[rows], self.features[columns].iloc[rows], results)
 
     def check_fit_for_modelling(self) -> None:
         if len(self) < MIN_ROWS:
@@ -159,8 +158,8 @@ class Dataset:
 
     def to_frame(self) -> pd.DataFrame:
         """The exact rows: their other columns, numeric inputs, target and descriptors."""
-        columns, target = list(self.column_names), pd.DataFrame({self.target_label: self.target})
-        return self.beside(_side_by_side(self.features[columns], target, self.features.drop(columns=columns)))
+        descriptors = self.features.drop(columns=list(self.column_names))
+        return self.beside(_side_by_side(pd.DataFrame({self.target_label: self.target}), descriptors))
 
     def methods(self) -> str:
         """How these rows were obtained, for a report."""

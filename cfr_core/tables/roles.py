@@ -26,7 +26,7 @@ _UNCERTAINTY_NAME = re.compile(r"\b(?:std|sd|err|error|delta|uncertainty|δ|resi
 _COMPUTED_NAME = re.compile(
     r"(?:\b|tc)(?:pred|calc|comput|theor|estim|simul|fitted|model|dft\b|ml\b|low\b|high\b)"
 )
-_MEASURED_NAME = re.compile(r"(?:\b|tc)(?:meas|exp(?:t|eriment\w*)?\b|obs|actual|true|reported)")
+_MEASURED_NAME = re.compile(r"(?:\b|tc)(?:meas|exp(?:t|eriment\w*)?\b|obs|actual|true)")
 _NOT_THE_SAMPLE = re.compile(
     r"substrate|buffer|\bcap|dopant|precursor|crucible|flux|electrode|parent|nearest"
 )
@@ -189,6 +189,7 @@ def _is_copy(table: Table, name: str, target: str) -> bool:
     is_related = (names.mentions_tc(name) and names.mentions_tc(target)) or set() < stem <= set(
         all_words(name).split()
     )
+    is_related |= words(name).startswith("predicted")
     with np.errstate(all="ignore"):
         if abs(_correlation(own, aim)) < 0.2:
             return False

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from cfr_app.ui import controls
@@ -122,9 +123,8 @@ def _cleaned(dataset: Dataset) -> None:
 def _bounds(dataset: Dataset) -> None:
     whole, below = dataset.with_bounds()
     label = f"{dataset.target_name} below" + (f" ({dataset.unit})" if dataset.unit else "")
-    rows = whole.features.loc[below, list(whole.column_names)].assign(**{label: whole.target[below]})
     show_table(
-        whole.beside(rows, below),
+        whole.beside(pd.DataFrame({label: whole.target[below]}), below),
         "Upper limits",
         "The blend learns from these rows. The other models need exact values, and leave them out.",
         dataset.methods(),

@@ -80,6 +80,7 @@ def test_a_mostly_ambient_pressure_is_used(header, ambient):
         ("Tc_Eliashberg,mu*,N(Ef)", "Tc_Eliashberg", ("mu*", "N(Ef)")),
         ("x,T_onset,T_zero,T_mid", "T_onset", ("x",)),
         ("formula,Fe,C,Mn,P,S,strength", "strength", ()),
+        ("formula,Tc (K),Reported Tc (K),Predicted Tc (K),90% high", "Tc (K)", ()),
         ("formula,Tc,P(≥ 77 K)", "Tc", ()),
         ("formula,Tc,P (wt%),O2 pressure (Pa)", "Tc", ()),
         ("SampleID,a,b,sound pressure (dB)", "sound pressure (dB)", ("a", "b")),
@@ -132,11 +133,13 @@ def test_unit_columns():
 
 
 @pytest.mark.parametrize("header", ["formula,gap (eV),T (K)", "formula,Tc,P (kbar),year", "a,b,strength"])
-def test_the_cleaned_table_reads_back(header):
+def test_exported_tables_read_back(header):
     data = dataset(sheet_of(header))
-    again = dataset(to_csv(data.to_frame()))
-    np.testing.assert_allclose(again.target, data.target)
-    pd.testing.assert_frame_equal(again.features, data.features)
+    predictions = pd.DataFrame({data.target_label: data.target, "predicted": data.target.round(-1) + 1})
+    for exported in (data.to_frame(), data.beside(predictions)):
+        again = dataset(to_csv(exported))
+        np.testing.assert_allclose(again.target, data.target)
+        pd.testing.assert_frame_equal(again.features, data.features)
 
 
 TWO_ROWS = {
