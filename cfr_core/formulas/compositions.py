@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -124,8 +125,8 @@ def parse_formulas(texts: Iterable[Formula] | Compositions) -> Compositions:
     """Parse every text, or raise FormulaError for the first that fails."""
     if isinstance(texts, Compositions):
         return texts
-    texts = [texts] if isinstance(texts, str) or is_composition(texts) else list(texts)
-    compositions, refused = parse_each(texts)
+    listed: list[Any] = [texts] if isinstance(texts, str) or is_composition(texts) else list(texts)
+    compositions, refused = parse_each(listed)
     for position, reason in refused.items():
-        raise FormulaError(f"Formula {position + 1} ({str(texts[position])[:60]}): {reason}")
+        raise FormulaError(f"Formula {position + 1} ({str(listed[position])[:60]}): {reason}")
     return compositions

@@ -23,6 +23,7 @@ _ELEMENT_AMOUNT = re.compile(rf"([A-Z][a-z]?)({NUMBER})?")
 _TRAILING_OFFSET = re.compile(
     r"(?<=[0-9])\s*(?:[-+±]|\+/?-)\s*(?:[xyzdXYZDδΔ]|[dD]elta)(?=$| *\([^()]*\)$| [a-z ]+$)"
 )
+_UNKNOWN_END = re.compile(r"[A-Z][A-Za-z0-9.]*[0-9][-+][xyzdXYZD]")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻^]|<sup>|textsuperscript")
 
 
@@ -107,6 +108,8 @@ def has_nominal_amount(text: str) -> bool:
 
 
 def _formula_alone(text: str) -> str:
+    if _UNKNOWN_END.fullmatch(text):
+        return text  # the commonest refusal holds no markup, label or remark
     if _SUPERSCRIPT.search(text):
         raise FormulaError(
             "Superscripts (charges, isotopes) are not amounts. Remove them, or use subscripts."

@@ -32,8 +32,8 @@ def arrange(rows: Iterable[Row]) -> tuple[pd.DataFrame, Misfits]:
     while chunk := list(islice(body, _CELLS_PER_CHUNK // len(names))):
         count += len(chunk)
         check_shape(count + len(misfits), len(names))
-        lines, cells = zip(*chunk, strict=True)
-        columns = list(zip_longest(*cells, [""] * len(names), fillvalue=""))[: len(names)]
+        lines, records = zip(*chunk, strict=True)
+        columns = list(zip_longest(*records, [""] * len(names), fillvalue=""))[: len(names)]
         chunks.append(
             pd.DataFrame(
                 {i: pd.array(column[:-1], dtype="str") for i, column in enumerate(columns)}, list(lines)
