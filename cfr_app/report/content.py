@@ -92,9 +92,9 @@ class Entry:
 
     def numbers(self) -> pd.DataFrame:
         """Empty for text or a picture."""
-        from cfr_core.figures.numbers import figure_numbers
+        from cfr_app.report.drawn_numbers import drawn_numbers
 
-        return figure_numbers(self.figure()) if self.table is None else self.table
+        return drawn_numbers(stored_figure(self.figure_json or "{}")) if self.table is None else self.table
 
     def slide_numbers(self) -> pd.DataFrame:
         """The part of the table that a slide has room for, answers first."""

@@ -5,11 +5,14 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
+from driving import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from pptx import Presentation
+from streamlit.testing.v1 import AppTest
 
 from cfr_app.report.content import Entry, Report
 from cfr_app.report.deck import to_deck
@@ -21,6 +24,7 @@ from cfr_core import InputError
 from cfr_core.datasets import load_dataset
 from cfr_core.figures.numbers import figure_numbers
 from cfr_core.figures.parity import parity
+from cfr_core.storage import load
 
 MARKUP = '</script><script>window.ran=1</script><img src="x" onerror="window.ran=1"> **x**'
 FIGURE = parity(np.array([1.0, 2]), np.array([1.5, 2.5]), ["=1+1", MARKUP], "<i>y</i>", "K")
@@ -191,3 +195,32 @@ def test_a_footer_names_the_data_and_its_filters(tmp_path):
     assert footer_text([dataset, "", "At 0 GPa.", "Films"]) == (
         "Data: lab.csv, 2 rows (without Cu; Tc ≤ 20 K) · At 0 GPa · Films"
     )
+
+
+def test_a_figure_stored_by_the_first_release_keeps_its_numbers():
+    stored = load(ROOT / "tests/fixtures/format-1.tcx", "workspace")["report"]
+    numbers = Report.from_stored(stored).entries[0].numbers()
+    assert (list(numbers), numbers["y: Rows"].sum()) == (["series", "x: Tc (K)", "y: Rows"], 62)
+    cells = go.Figure(go.Heatmap(x=[0, 2, 4], y=["a"], z=np.array([[7, np.nan]]), name="<b>n</b>"))
+    found = Entry("a", "", figure_json=cells.to_json()).numbers()
+    assert found.to_dict("records") == [{"series": "n", "x": 1, "y": "a", "z": 7}]
+
+
+def test_a_slide_gets_the_finding_and_the_footer_but_not_the_hint():
+    def script():
+        import pandas as pd
+        import streamlit as st
+
+        from cfr_app.ui.display import show_table
+        from cfr_app.ui.report import current_report
+
+        texts = {"finding": "LaH10 reaches 253 K", "footer": ["At 170 GPa"], "hint": "Click a row"}
+        show_table(pd.DataFrame({"Tc (K)": [253]}), "Topic", "A caption", "Methods", **texts)
+        st.session_state["report"] = current_report()
+
+    app = AppTest.from_function(script, default_timeout=60).run()
+    assert "Click a row" in app.caption[0].value
+    report = app.button[0].click().run().session_state["report"]
+    (entry,) = report.entries
+    assert (entry.title, entry.caption, entry.footer) == ("LaH10 reaches 253 K", "A caption", "At 170 GPa")
+    assert "Click" not in str(vars(entry))
