@@ -82,6 +82,7 @@ def data_and_fits():
     yield fit.error_by_depth(pd.DataFrame({"Training rows": [9.0, 5], "Held-out rows": [9.0, 7]}), "K", 1)
     yield fit.model_errors(judge(holdout := Holdout(dataset), baselines(holdout)), "Tc", "K")
     yield fit.learning_curve(load(EXAMPLES / "fit.tcresult", "result")["contest"].curve, "Tc", "K")
+    yield fit.chances(pd.Series([0.1, 0.9]), pd.Series([False, True]), np.array(["Cu", "MgB2"]))
     x, names = np.linspace(0, 400, 20), dataset.features.columns[-5:]
     yield fit.effect_curves(dict.fromkeys(names, (x, x / 9)), "Tc", "K")
     yield fit.term_curves(dict.fromkeys(names[:3], (x, np.array([x, -x]) / 9)), "Tc", "K")

@@ -73,6 +73,8 @@ def apply_type_size(figure: go.Figure, size: int) -> None:
         axis = figure.layout[name]
         ticks = size if axis.tickfont.size in (None, earlier) else axis.tickfont.size
         axis.update(title_font_size=size + 1, tickfont_size=ticks, automargin=True)
+    # Left to itself, Plotly shrinks the text of a heatmap's cells without limit.
+    figure.update_traces(textfont_size=size - 2, selector={"type": "heatmap"})
     if figure.layout.margin.t is None:
         figure.update_layout(margin={"t": 20, "b": 10, "l": 10, "r": 10})
 

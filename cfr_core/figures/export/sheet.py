@@ -289,6 +289,12 @@ class Sheet:
             axis["range"] = [low - extra if low else 0, high + extra]
 
     def _fit_colour_bars(self, tall: float) -> None:
+        bars, panels = self._colour_bars(), list(axes(self.content, "x").values())
+        if len(bars) == len(panels) > 1 and self._plot_width() < 20 * self.size * len(panels):
+            for bar, panel in zip(bars, panels, strict=True):  # there is no room between the panels
+                bar |= {"orientation": "h", "x": np.mean(panel["domain"]), "xanchor": "center", "nticks": 3}
+                bar |= {"len": _share(panel), "y": 0, "yanchor": "bottom", "yref": "container"}
+                bar.setdefault("title", {})["side"] = "bottom"
         for bar in self._colour_bars():
             bar |= {
                 "thickness": 0.8 * self.size,

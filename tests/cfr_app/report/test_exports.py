@@ -220,7 +220,7 @@ def test_a_slide_gets_the_finding_and_the_footer_but_not_the_hint():
 
     app = AppTest.from_function(script, default_timeout=60).run()
     assert "Click a row" in app.caption[0].value
-    report = app.button[0].click().run().session_state["report"]
+    report = app.button[0].click().run().run().session_state["report"]
     (entry,) = report.entries
     assert (entry.title, entry.caption, entry.footer) == ("LaH10 reaches 253 K", "A caption", "At 170 GPa")
     assert "Click" not in str(vars(entry))
