@@ -18,8 +18,8 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def amount(value: float, unit: str) -> str:
-    return f"{float(f'{value:.3g}'):,g} {unit}".strip()
+def amount(value: float, unit: str, digits: int = 3) -> str:
+    return f"{float(f'{value:.{digits}g}'):,g} {unit}".strip()
 
 
 def headline(verdict: Verdict, unit: str) -> str:
@@ -28,10 +28,12 @@ def headline(verdict: Verdict, unit: str) -> str:
     guess = amount(errors[MEAN], unit)
     if verdict.finding == Finding.NO_SKILL:
         return f"Within the noise, the models are no better than guessing the mean (RMSE {guess})"
-    first, *others = [named(model) for model in verdict.leaders if model != MEAN]
-    scores = f"RMSE {amount(errors.iloc[0], unit)}, against {guess} for the mean"
-    if not others:
+    first, *others = map(named, verdict.best)
+    scores = f"RMSE {amount(errors[verdict.best[0]], unit)}, against {guess} for the mean"
+    if verdict.finding == Finding.WINNER:
         return f"{capitalised(first)} is best: {scores}"
+    if verdict.finding == Finding.ONLY_SKILLED:
+        return f"{capitalised(first)} is the safest choice in a close field: {scores}"
     return f"{capitalised(', '.join([first, *others[:-1]]))} and {others[-1]} tie for best: {scores}"
 
 
@@ -64,7 +66,7 @@ def failure_findings(fit: FailureFit) -> tuple[str, str]:
     auc = test.statistic / (len(found) * len(failed))
     whether = f"Superconductors are told from failures with AUC {auc:.2f}, where guessing scores 0.50"
     if test.pvalue > 0.05:
-        whether = f"Superconductors are told from failures no better than by guessing (AUC {auc:.2f})"
+        whether = f"Superconductors are not clearly told from failures: AUC {auc:.2f} could be luck"
     own, guess = (amount(rmse(found["measured"], found[name]), "K") for name in ("tc", "mean"))
     return whether, f"The superconductors' Tc has RMSE {own}, against {guess} for the mean"
 

@@ -2,6 +2,13 @@
 
 from cfr_core.qeg.chemistry import Yardsticks
 from cfr_core.qeg.maps import MapResult
+from cfr_core.qeg.performance import Performance
+
+_FEWEST_PER_CLASS = 5
+
+
+def can_be_judged(performance: Performance) -> bool:
+    return bool(min(performance.positives.sum(), performance.negatives.sum()) >= _FEWEST_PER_CLASS)
 
 
 def rule_name(yardsticks: Yardsticks) -> str:
@@ -14,8 +21,9 @@ def rule_name(yardsticks: Yardsticks) -> str:
 
 def map_finding(result: MapResult, rule: str = "posterior") -> str:
     performance, sought = result.performance[rule], result.map.class_names[1]
-    if not performance.has_both_classes:
-        return f"Too few held-out rows to judge this map of {sought}"
+    if not can_be_judged(performance):
+        counts = f"{performance.positives.sum()} above and {performance.negatives.sum()} below"
+        return f"Too few held-out rows to judge this map of {sought}: {counts}"
     finding = f"The map finds {sought} with AUC {performance.auc:.2f}"
     if yardsticks := result.yardsticks:
         return f"{finding}; {rule_name(yardsticks)} alone scores {yardsticks.rule.auc:.2f}"

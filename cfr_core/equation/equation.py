@@ -98,7 +98,7 @@ class Equation:
             rows.append((f"g{depth - 1}", "", "shift C", None, level.shift))
             constants = {"intercept": spline.intercept, "lower bound": level.low, "upper bound": level.high}
             rows += [(term, "", kind, None, value) for kind, value in constants.items()]
-            for f in np.flatnonzero(np.isfinite(fraction.span)):
+            for f in np.flatnonzero(np.isfinite(fraction.span)).tolist():
                 lists = {
                     "knot": fraction.origin[f] + fraction.span[f] * clamped(spline.knots[f]),
                     "coefficient": spline.coefficients_of(f),

@@ -7,7 +7,7 @@ import numpy as np
 from cfr_core.regressors.fraction import ContinuedFraction
 
 # More levels than this would pass the width of a page.
-_NESTED_LEVELS = 4
+_NESTED_LEVELS = 5
 _ESCAPES = str.maketrans(
     {character: rf"\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -26,7 +26,7 @@ def fraction_latex(fraction: ContinuedFraction, floor: float | None = None) -> s
     tail = rf"g_{{{depth}}}"
     if depth > _NESTED_LEVELS:
         tail = rf"\ddots\; + \cfrac{{1}}{{{tail}}}"
-    for index in reversed(range(min(depth, _NESTED_LEVELS))):
+    for index in reversed(range(depth if depth <= _NESTED_LEVELS else _NESTED_LEVELS - 1)):
         tail = rf"g_{{{index}}} - C_{{{index}}} + \cfrac{{1}}{{{tail}}}"
     value = "f" if floor is None else rf"\max({_number(floor)},\, f)"
     scaled = rf"\frac{{f}}{{{_number(fraction.norm)}}}"

@@ -139,7 +139,7 @@ def _score_numbers(scores: pd.DataFrame, unit: str) -> dict[str, pd.Series]:
 def model_errors(verdict: Verdict, quantity: str, unit: str) -> go.Figure:
     """Each model's held-out error, best first. Those within the noise of a skilled best are blue."""
     scores = verdict.scores
-    leads = [name in verdict.leaders and name in verdict.skilled for name in scores.index]
+    leads = [name in verdict.best for name in scores.index]
     bars = go.Bar(
         x=scores["rmse"],
         y=scores.index,

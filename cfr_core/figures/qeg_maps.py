@@ -29,7 +29,7 @@ from cfr_core.qeg.maps import MapResult, ProbabilityMap
 _MAX_CANDIDATES = 2000
 _MAX_NAMED_CANDIDATES = 12
 _SLICES_PER_ROW = 5
-_CROWD, _STRAYS = 3000, 0.01
+_FEW_ROWS, _CROWD, _STRAYS = 300, 3000, 0.01
 _UNSUPPORTED, _VEIL = "No training data", "#DDE0E5"
 # One hue, so that the families' colours stand out against it.
 _CHANCE_SCALE = ["#FFFDF2", "#F5D97A", "#8C5A12", "#3B2300"]
@@ -116,9 +116,14 @@ def _add_rows(figure: go.Figure, result: MapResult, rows: pd.DataFrame, top: flo
             family[0].upper() + family[1:]: (rows.family == family, colour)
             for family, colour in zip(common, _FAMILY_COLOURS, strict=False)
         } | {_OTHER_FAMILIES: (~rows.family.isin(common), GREY)}
+    scale = 1.8 if len(rows) < _FEW_ROWS else 1
     for above, marker in enumerate(_CLASS_MARKERS):
         for name, (members, colour) in groups.items():
-            style = {"name": name, "marker": marker | {"color": colour}, "mode": "markers"}
+            style = {
+                "name": name,
+                "marker": marker | {"color": colour, "size": marker["size"] * scale},
+                "mode": "markers",
+            }
             _add_points(
                 figure, fitted, rows[members & (reaches == above)], above * top, detail, len(rows), **style
             )

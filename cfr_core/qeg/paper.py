@@ -38,7 +38,7 @@ def paper_map(dataset: Dataset, n_axes: int = 2, seed: int = 0) -> MapResult:
 
 
 def run_paper_study(dataset: Dataset, seed: int = 0, runner: Runner | None = None) -> PaperStudy:
-    settings = MapSettings(PAPER_THRESHOLD, seed=seed)
+    settings = MapSettings(PAPER_THRESHOLD, degree=2, seed=seed)
     mixed = mix_axes(dataset, [PAPER_THRESHOLD], seed=seed)
     maps = {
         "Two mixed features": build_map(dataset, mixed, settings),

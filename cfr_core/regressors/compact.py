@@ -70,7 +70,8 @@ def _forward_selection(X: np.ndarray, y: np.ndarray, count: int) -> np.ndarray:
     corners = np.quantile(scaled, np.arange(bends + 1) / (bends + 1), axis=1).T
     lines = np.maximum(scaled[:, None] - corners[..., None], 0)  # feature, bend, row
     lines -= lines.mean(axis=2, keepdims=True)
-    left, chosen = y - y.mean(), []
+    left = y - y.mean()
+    chosen: list[int] = []
     for _ in range(min(count, len(lines))):
         # The ridge keeps a near-copy of a chosen feature from fitting its rounding noise.
         inverse = np.linalg.inv(lines @ lines.transpose(0, 2, 1) + 1e-6 * len(y) * np.eye(bends + 1))

@@ -21,7 +21,7 @@ KNOTS = (2, 5, 10)
 # A more flexible fraction must cut the error by this factor.
 _GAIN = 0.99
 SEARCH_ROWS = 20_000
-_SEARCH_COEFFICIENTS = 3000
+SEARCH_COEFFICIENTS = 3000
 
 
 class SplineCFRCV(FractionRegressor):
@@ -113,7 +113,7 @@ class _Search:
         return depth, knots, lam
 
     def _best_depth(self, knots: int, lam: float) -> tuple[float, int]:
-        deepest = min(self._model.max_depth, (_SEARCH_COEFFICIENTS // self._features - 4) // knots)
+        deepest = min(self._model.max_depth, (SEARCH_COEFFICIENTS // self._features - 4) // knots)
         stages = zip(*(_stages(growth, X, knots, lam) for growth, X in self._folds), strict=True)
         best = np.inf, 0
         for depth, predicted in zip(range(max(deepest, 0) + 1), stages, strict=False):
@@ -127,7 +127,8 @@ class _Search:
 
 def _stages(growth: Growth, X: np.ndarray, knots: int, lam: float) -> Iterator[np.ndarray]:
     """Predictions at depth 0, 1, 2, ..., each term evaluated once."""
-    columns, terms = growth.linear.scaled_columns(X), []
+    columns = growth.linear.scaled_columns(X)
+    terms: list[np.ndarray] = []
     for fraction in growth.fractions(knots, lam):
         terms.append(fraction.levels[-1].spline(columns) if terms else fraction.linear_term(columns))
         yield fraction.combine(np.array(terms))[0]

@@ -8,13 +8,13 @@ from cfr_core.regressors.additive_spline import is_wide
 from cfr_core.regressors.blend import BlendRegressor
 from cfr_core.regressors.compact import CompactCFR
 from cfr_core.regressors.hybrid import HybridCFR
-from cfr_core.regressors.spline_cfr_cv import SEARCH_ROWS, SplineCFRCV
+from cfr_core.regressors.spline_cfr_cv import SEARCH_COEFFICIENTS, SEARCH_ROWS, SplineCFRCV
 
 
 def expected_seconds(estimator: Any, rows: int, features: int) -> float:
     """The time of one fit, to within a factor of two or so."""
     if isinstance(estimator, BlendRegressor):
-        return 0.4 + 2e-6 * (rows + 100) * (features + 400)
+        return 0.2 + 1e-6 * (rows + 100) * (features + 400)
     if isinstance(estimator, HybridCFR):
         trees = 7e-9 * (rows + 30) * (features + 40) * estimator.n_trees
         return (3 if rows < 4000 else 1) * (trees + _linear(rows, features))
@@ -25,7 +25,8 @@ def expected_seconds(estimator: Any, rows: int, features: int) -> float:
     if isinstance(estimator, SplineCFRCV):
         folds = np.clip(np.ceil(7500 / rows), 1, 5)
         searched = int(0.8 * min(rows, SEARCH_ROWS))
-        return float(folds) * (_linear(searched, features) + 5 * _splines(searched, features, 3, 3))
+        depth = 3 if 6 * features <= SEARCH_COEFFICIENTS else 0
+        return float(folds) * (_linear(searched, features) + 8 * _splines(searched, features, depth, 3))
     fit = _linear(rows, features) + _splines(rows, features, estimator.depth, estimator.knots)
     return 2 * fit if estimator.early_stopping else fit
 

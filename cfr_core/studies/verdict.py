@@ -26,6 +26,7 @@ _WORTHWHILE_GAIN = 0.05
 class Finding(StrEnum):
     NO_SKILL = "no-skill"
     TIE = "tie"
+    ONLY_SKILLED = "only-skilled"
     WINNER = "winner"
 
 
@@ -44,7 +45,14 @@ class Verdict:
     def finding(self) -> Finding:
         if not self.skilled:
             return Finding.NO_SKILL
-        return Finding.WINNER if len(self.leaders) == 1 else Finding.TIE
+        if len(self.best) > 1:
+            return Finding.TIE
+        return Finding.WINNER if self.leaders == self.best else Finding.ONLY_SKILLED
+
+    @property
+    def best(self) -> tuple[str, ...]:
+        """The models to recommend: the leaders that clearly beat the mean."""
+        return tuple(name for name in self.skilled if name in self.leaders) or self.skilled[:1]
 
 
 @dataclass(frozen=True)

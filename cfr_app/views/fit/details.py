@@ -79,7 +79,8 @@ def depth_finding(errors: pd.Series, name: str, unit: str) -> str:
 
 
 def usual_values(dataset: Dataset, feature: str) -> np.ndarray:
-    return np.linspace(*dataset.features[feature].quantile([0.01, 0.99]), 60)
+    low, high = dataset.features[feature].quantile([0.01, 0.99])
+    return np.linspace(low, high, 60)
 
 
 def strongest_finding(swings: dict[str, float], dataset: Dataset) -> str:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from cfr_app import fit_words
 from cfr_app.jobs import inputs_key
+from cfr_app.report.footer import Footer
 from cfr_app.ui.display import show_figure
 from cfr_app.ui.text import literal
 from cfr_app.views.fit.keeping import offer_model
@@ -22,7 +23,7 @@ def show_failure_fit(dataset: Dataset, seed: int) -> None:
     rows, labels = fit.held_out, dataset.with_bounds()[0].hover_labels
     whether, how_high = fit_words.failure_findings(fit)
     methods = f"{fit.model.methods()} {fit.methods}"
-    footer = [dataset, "A failure is a Tc of 0, or one below the lowest temperature tested"]
+    footer: Footer = [dataset, "A failure is a Tc of 0, or one below the lowest temperature tested"]
     st.markdown(f"**{literal(whether)}.** {literal(how_high)}.")
     left, right = st.columns(2)
     with left:

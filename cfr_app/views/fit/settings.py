@@ -1,5 +1,6 @@
 """The Fit page's controls."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -30,10 +31,8 @@ _KEYS = {name: f"fit.{name}" for name in ("depth", "knots", "lam", "shrinkage")}
 
 def choose_fraction(prefix: str, least_depth: int = 1, **keywords: Any) -> dict[str, Any]:
     """Demos and tables keep separate values, since a depth that suits one is slow for the other."""
-    slider, steps = (
-        partial(controls.slider, **keywords),
-        partial(controls.steps, format_func="{:g}".format, **keywords),
-    )
+    slider: Callable[..., int] = partial(controls.slider, **keywords)
+    steps: Callable[..., float] = partial(controls.steps, format_func="{:g}".format, **keywords)
     depth = "Spline terms in the fraction. The paper uses 5."
     knots = "New knots at each depth, placed where the error is largest."
     norm = "The target is divided by this. Smaller values bend the fraction more, down to the errors' size."
@@ -81,7 +80,7 @@ def _choose_settings(model: str, preset: str, chosen: SplineCFR) -> Any:
         controls.choose(
             {key: values[name] for name, key in _KEYS.items()} | {"fit.norm": float(values["norm"])}
         )
-    taking_over = {"on_change": controls.choose, "args": ({"fit.settings": "own"},)}
+    taking_over: dict[str, Any] = {"on_change": controls.choose, "args": ({"fit.settings": "own"},)}
     settings = choose_fraction("fit", 0, **taking_over)
     shrinkage = controls.toggle(
         "fit.shrinkage",

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cfr_app import fit_words
+from cfr_app.fit_words import amount
 from cfr_app.ui.display import show_figure, show_metrics
 from cfr_app.ui.text import literal
 from cfr_app.views.fit.work import Fit
@@ -30,14 +31,14 @@ def show_scores(fit: Fit, verdict: Verdict) -> None:
     show_metrics(
         {
             column_name(f"{fit.name} RMSE", unit): (
-                f"{own['rmse']:.4g} ± {own['spread']:.2g}",
+                f"{amount(own['rmse'], '')} ± {amount(own['spread'], '', digits=2)}",
                 f"Root mean squared error and its standard error, {rows}.",
             ),
-            column_name("MAE", unit): (f"{own['mae']:.4g}", f"Mean absolute error, {rows}."),
+            column_name("MAE", unit): (amount(own["mae"], ""), f"Mean absolute error, {rows}."),
             "R²": (f"{own['r2']:.3f}", f"Share of the variance explained, {rows}."),
         },
         notes=[
-            *(f"linear {line[name]:.3g}, mean {guess[name]:.3g}" for name in ("rmse", "mae")),
+            *(f"linear {amount(line[name], '')}, mean {amount(guess[name], '')}" for name in ("rmse", "mae")),
             f"linear {line['r2']:.3f}",
         ],
     )
@@ -49,7 +50,7 @@ def show_contest(fit: Fit, verdict: Verdict, curve: LearningCurve | None) -> Non
         show_figure(
             model_errors(verdict, dataset.target_name, dataset.unit),
             "Models side by side",
-            "Lower is better. Whiskers are one standard error; blue models are within the noise of the best.",
+            "Lower is better. Whiskers are one standard error; blue models lead, and clearly beat the mean.",
             fit.methods,
             finding=fit_words.headline(verdict, dataset.unit),
             footer=fit.footer,

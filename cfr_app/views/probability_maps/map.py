@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cfr_app.map_words import map_finding, rule_name, within_family
+from cfr_app.map_words import can_be_judged, map_finding, rule_name, within_family
 from cfr_app.ui import controls
 from cfr_app.ui.columns import choose_columns
 from cfr_app.ui.data import table_upload
@@ -176,7 +176,9 @@ def _details(result: MapResult, texts: Texts) -> None:
             "Calibration",
             "Held-out rows in bands of probability, with 95% intervals. On the dotted line the map is right.",
             texts.methods,
-            finding=f"The map's probabilities are off by {100 * gap:.1f} percentage points on average",
+            finding=f"The map's probabilities are off by {100 * gap:.1f} percentage points on average"
+            if can_be_judged(performance)
+            else map_finding(result),
             footer=texts.footer,
         )
     elif axes.mixing and section == "Loadings":

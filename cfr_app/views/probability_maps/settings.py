@@ -96,19 +96,18 @@ def choose_features(dataset: Dataset, threshold: float, seed: int, pickers: Delt
     suggested = remembered(
         lambda: suggest_axes(dataset, threshold, count, seed), "axes", dataset.digest, threshold, count, seed
     )
-    with pickers:
-        cells = [*st.columns(2 if count > 1 else 1), st.container()]
     chosen: list[str] = []
-    for role, cell in zip(range(count), cells, strict=False):
+    for role in range(count):
         free = {column: label for column, label in labels.items() if column not in chosen}
         default = next((column for column in suggested.columns if column in free), None)
         tooltip = (
             "Type to search. At first, the readable features whose map best separates the training rows."
         )
-        with cell, st.container(gap="xxsmall"):
+        picker, meaning = pickers.columns([2, 1], vertical_alignment="bottom")
+        with picker:
             chosen.append(controls.select(f"qeg.axis.{role}", _AXIS_ROLES[role], free, default, help=tooltip))
-            if chosen[-1] not in dataset.column_names:
-                st.caption(literal(axis_meaning(chosen[-1])))
+        if chosen[-1] not in dataset.column_names:
+            meaning.caption(literal(axis_meaning(chosen[-1])))
     return Axes((*chosen[2:], *chosen[:2]))
 
 
