@@ -28,7 +28,13 @@ CITATIONS = {
     "Hydrides from a Curated Dataset, arXiv:2512.20228.",
     ("Hamidieh", "UCI"): "Hamidieh (2018), Superconductivity data and descriptors, doi:10.24432/C53P47.",
     ("Magpie",): "Ward et al. (2016), the Magpie descriptors, as implemented in matminer.",
-    ("SuperCon", "Bundled superconductors"): "Stanev et al. (2018), the cleaned NIMS SuperCon database.",
+    (
+        "Stanev",
+        "Data: SuperCon",
+        "of SuperCon",
+        "Bundled superconductors",
+    ): "Stanev et al. (2018), the cleaned NIMS SuperCon database.",
+    ("NIMS MDR", "Data: Literature"): "NIMS MDR SuperCon Datasheet, doi:10.48505/nims.3837, CC BY 4.0.",
 }
 _LOCAL_TRACES = {
     *("scatter", "scattergl", "scatter3d", "scatterternary", "bar", "box", "violin", "waterfall"),

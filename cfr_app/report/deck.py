@@ -186,8 +186,11 @@ def _add_table(slide: Any, entry: Entry, top: float, bottom: float) -> None:
     from pptx.enum.text import MSO_ANCHOR
 
     table = entry.slide_table()
-    letters = _column_letters(table)
-    size = int(min(20 if len(table) < 7 else 16, max(10, _BODY_WIDTH * 72 / (sum(letters) * _LETTER))))
+    for longest in (36, 24, 18, 13):  # long cells wrap before the type gets small
+        letters = _column_letters(table, longest)
+        size = int(min(20 if len(table) < 7 else 16, max(10, _BODY_WIDTH * 72 / (sum(letters) * _LETTER))))
+        if size >= (15 if len(table) < 7 else 12):
+            break
     stretch = min(_BODY_WIDTH / sum(letters), 2.2 * size * _LETTER / 72)
     widths = [count * stretch for count in letters]
 
@@ -218,15 +221,12 @@ def _add_table(slide: Any, entry: Entry, top: float, bottom: float) -> None:
     _add_text(slide, entry.rows_note(len(rows) - 1), top + sum(heights) + _GAP, 0.25, range(12, 11, -1))
 
 
-def _column_letters(table: pd.DataFrame) -> list[float]:
+def _column_letters(table: pd.DataFrame, longest: int) -> list[float]:
     """A heading and a long cell may wrap, so a column needs less than its longest text."""
-    return [
-        3
-        + max(
-            4,
-            *(1.15 * len(word) for word in name.split()),
-            len(name) / 2.2,
-            min(max(map(len, ["", *cells])), 36),
-        )
-        for name, cells in table.items()
-    ]
+
+    def letters(name: str, cells: list[str]) -> float:
+        words = [1.15 * len(word) for word in name.split()]
+        words += [min(len(word), 30) for cell in cells for word in cell.split()]
+        return max(4, len(name) / 2.2, *words, *(min(len(cell), longest) for cell in cells))
+
+    return [2.5 + letters(name, cells.tolist()) for name, cells in table.items()]

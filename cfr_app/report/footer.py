@@ -13,11 +13,17 @@ def footer_text(parts: Footer) -> str:
     return " · ".join(text.rstrip(".") for text in texts if text)
 
 
+def data_line(name: str) -> str:
+    """Inside the app "Literature" is a name; an audience needs its source."""
+    return (
+        "Data: the literature in NIMS SuperCon"
+        if name == PUBLIC_DATA["literature"].title
+        else f"Data: {name}"
+    )
+
+
 def _described(dataset: Dataset) -> str:
     limits = dataset.recipe.filters(dataset.target_name, dataset.unit)
     if added := int((~dataset.is_own).sum()):
         limits.append(f"{added:,} from the literature, not scored")
-    name = (
-        "the literature in NIMS SuperCon" if dataset.name == PUBLIC_DATA["literature"].title else dataset.name
-    )
-    return f"Data: {name}, {len(dataset):,} rows" + (f" ({'; '.join(limits)})" if limits else "")
+    return f"{data_line(dataset.name)}, {len(dataset):,} rows" + (f" ({'; '.join(limits)})" if limits else "")

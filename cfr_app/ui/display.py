@@ -12,6 +12,7 @@ from plotly.graph_objects import Figure
 
 from cfr_app.report.content import Entry, file_stem, new_id, software_versions
 from cfr_app.report.footer import Footer, footer_text
+from cfr_app.report.glossary import explained
 from cfr_app.ui import controls
 from cfr_app.ui.journal import image_buttons, journal_button
 from cfr_app.ui.page import showing_errors
@@ -159,7 +160,7 @@ def _actions(
             whole = replace(
                 entry, id=new_id(), software=software_versions(), figure_json=figure_json, table=numbers()
             )
-            report = change_report(lambda report: report.with_entry(whole))
+            report = change_report(lambda report: report.with_entry(explained(whole, report)))
             st.toast(f"Added to the report as item {len(report.entries)}.", icon=":material/check:")
         if figure is not None:
             journal_button(figure, stem, key)

@@ -86,7 +86,7 @@ def demo_curve(demo: DemoFit, depth: int) -> go.Figure:
         "fillcolor": translucent(GREY, 0.14),
         "line_width": 0,
     }
-    label = {"text": "no data", "textposition": "top center", "font": {"color": GREY}}
+    label = {"text": "no data", "textposition": "middle center", "textangle": -90, "font": {"color": GREY}}
     edges = (demo.grid[0], demo.x.min()), (demo.x.max(), demo.grid[-1])
     layout = {
         "shapes": [{**shade, "x0": start, "x1": stop, "label": label} for start, stop in edges],

@@ -360,4 +360,4 @@ class Sheet:
 def slide_figure(content: Part) -> go.Figure:
     """For the body of a 16:9 slide, in type as large as its rows allow."""
     rows = max(len(tick_labels(content, name)) for name in axes(content, "y"))
-    return Sheet(content, 1270, float(np.clip(440 / max(rows, 1), 13, 19))).figure(540)
+    return Sheet(content, 1270, float(np.clip(400 / max(rows, 1), 13, 19))).figure(540)

@@ -17,6 +17,7 @@ from streamlit.testing.v1 import AppTest
 from cfr_app.report.content import Entry, Report
 from cfr_app.report.deck import to_deck
 from cfr_app.report.footer import footer_text
+from cfr_app.report.glossary import explained
 from cfr_app.report.numbers import to_zip
 from cfr_app.report.pictures import slide_picture
 from cfr_app.report.web_page import to_html
@@ -224,3 +225,9 @@ def test_a_slide_gets_the_finding_and_the_footer_but_not_the_hint():
     (entry,) = report.entries
     assert (entry.title, entry.caption, entry.footer) == ("LaH10 reaches 253 K", "A caption", "At 170 GPa")
     assert "Click" not in str(vars(entry))
+
+
+def test_a_term_is_explained_once():
+    first = explained(Entry("a", "The AUC is 0.9", "A map."), Report())
+    assert first.caption == "A map. AUC is 1 for a perfect ranking and 0.5 for guessing."
+    assert explained(Entry("b", "AUC of a sauce", "Again."), Report(entries=(first,))).caption == "Again."
