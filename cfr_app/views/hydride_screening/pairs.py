@@ -92,11 +92,19 @@ def _choose_pair_pressure(pair: tuple[str, str], screened_at: float) -> float:
 
 
 def _show(
-    chosen: ChosenCampaign, figure: Figure, rules: Rules, conditions: str, *texts: str, **keywords: Any
+    chosen: ChosenCampaign,
+    figure: Figure,
+    rules: Rules,
+    conditions: str,
+    title: str,
+    caption: str,
+    **keywords: Any,
 ) -> None:
     numbers = figure_numbers(figure).assign(Filters=rules.in_words())
     footer = chosen.footer(conditions, rules)
-    show_figure(with_numbers(figure, numbers), *texts, grid_methods(chosen, rules), footer=footer, **keywords)
+    show_figure(
+        with_numbers(figure, numbers), title, caption, grid_methods(chosen, rules), footer=footer, **keywords
+    )
 
 
 def _show_heatmap(

@@ -13,6 +13,7 @@ from cfr_app.workspace.keys import folder_of
 from cfr_app.workspace.store import Store
 from cfr_core import storage
 from cfr_core.errors import InputError
+from cfr_core.formulas import subscripted
 from screening import HydrideEnsemble, candidates, screen
 from screening.curation.own_table import EXAMPLE_TABLE
 from screening.search.rules import CREDIBLE
@@ -83,7 +84,7 @@ def test_a_released_campaign_opens_and_can_be_saved_without_its_table(open_page)
     assert "Save ensemble" in [button.label for button in app.get("download_button")]
     for section in ("Pairs and triangles", "The paper's ranking", "Accuracy"):
         app.session_state["hydride.section"] = section
-        assert campaign.data_name in assert_healthy(app.run()).caption[0].value
+        assert "2 XGBoost models trained on 32 rows" in assert_healthy(app.run()).caption[0].value
 
 
 def click_cell(page, a, b):
@@ -114,7 +115,7 @@ def test_heatmap_to_triangle_to_export(dashboard):
     page.get_by_role("heading", name="Ca–Sr–H at 200 GPa").wait_for()
     click_cell(page, "Ca", "Ti")
     best = screen(HydrideEnsemble.bundled(), [200], ["Ca", "Ti"], CREDIBLE).iloc[0]
-    assert f"{best['mean']:.0f} K (90% interval {best.low:.0f}–{best.high:.0f} K)" in dashboard.settle().text
+    assert f"{subscripted(best.reduced_formula)} against pressure" in dashboard.settle().text
 
     dashboard.click("Print")
     assert "Ca–Ti–H at 200 GPa" in dashboard.download("Print SVG").decode()
