@@ -108,7 +108,14 @@ def commands(plan: Plan, folder: Path) -> Iterator[str]:
         yield from plan.by_size(f"`{line}`", lambda rows, line=line: partial(run, *line.split(), paths[rows]))
     shutil.copy(WORKSPACE, folder / "work.tcx")
     yield "\n| Command, one size | Seconds |\n|---|---|"
-    for line in ("--help", "predict MgB2", "screen", "report work.tcx r.html", "report work.tcx r.pptx"):
+    for line in (
+        "--help",
+        "predict MgB2",
+        "screen",
+        "compare bundled",
+        "report work.tcx r.html",
+        "report work.tcx r.pptx",
+    ):
         yield from plan.once(f"`{line}`", partial(run, *line.split()))
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cfr_core.figures.style import column_name
-from cfr_core.studies.discoveries import Judgement
+from cfr_core.studies.discoveries import MOST_GROUPS, Judgement
 from cfr_core.studies.protocols import SplitKind
 from cfr_core.studies.result import StudyResult
 from cfr_core.studies.standings import FEWEST_RUNS, Lead, Standing, standing
@@ -73,7 +73,9 @@ def extent(result: StudyResult, protocol: SplitKind) -> str:
         return f"trained on reports up to {result.settings.year}"
     runs = result.by_run(protocol).index.get_level_values("run").nunique()
     if protocol == SplitKind.FAMILY:
-        return f"the {runs} largest families or groups"
+        return (
+            f"the {runs} largest families or groups" if runs == MOST_GROUPS else f"{runs} families or groups"
+        )
     mixed = protocol.has_cut and result.settings.as_in_paper
     return f"medians of {runs} runs" + (", with copies of a compound on both sides" if mixed else "")
 
@@ -100,7 +102,7 @@ def groups_finding(summary: pd.DataFrame) -> str:
     missed = missed.str.removesuffix(" compound").tolist()
     more = f" and {len(missed) - 3} more" if len(missed) > 3 else ""
     misses = f"; missed: {', '.join(missed[:3])}{more}" if missed else ""
-    return f"{right} of {len(summary)} families ranked right{misses}"
+    return f"{right} of {len(summary)} {'families' if len(summary) > 1 else 'family'} ranked right{misses}"
 
 
 def groups_table(result: StudyResult, protocol: SplitKind, model: str) -> pd.DataFrame:

@@ -128,7 +128,8 @@ def gather_discoveries(
 ) -> Discoveries:
     """From each finished split, model and outputs, whose ``predicted`` values have the target's own sign."""
     groups = np.full(len(dataset), "all", object) if groups is None else groups
-    summary, predicted = [], {}
+    summary = []
+    predicted: dict[str, np.ndarray] = {}
     for split, model, outputs in trials:
         predicted.setdefault(model, np.full(len(dataset), np.nan))[split.test] = outputs["predicted"]
         for name in _testable(groups[split.test]):

@@ -1,5 +1,7 @@
 """Whether a study's differences pass the noise, on one data set and across several."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -100,7 +102,7 @@ def show_across(result: StudyResult, protocol: SplitKind) -> None:
         f"By median RMSE in {len(errors)} studies (Friedman p = {test.p_value:.2g}), for the models that all "
         "share, without those that aim high on purpose. A bar joins models that cannot be told apart."
     )
-    words = {"finding": _ranking(test), "footer": footer}
+    words: dict[str, Any] = {"finding": _ranking(test), "footer": footer}
     show_figure(critical_difference_diagram(test), "Ranks across data sets", caption, methods, **words)
     table = errors[test.mean_ranks.index].reset_index(names="Study")
     show_table(table, "Median RMSE by data set", "Each in its own target's unit.", methods, **words)
