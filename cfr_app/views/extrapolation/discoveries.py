@@ -23,7 +23,7 @@ def show_families(result: StudyResult, protocol: SplitKind, footer: list[str]) -
         model = controls.select("study.model", "Model", models, help="Whose predictions to show.", width=260)
         measures = {"value": literal(result.quantity), "rank": "Rank"}
         measure = controls.segments("study.measure", "Compare", measures, help="Medians, or their ranks.")
-    summary, footer = found.of_model(model), [*footer, models[model]]
+    summary, footer = found.of_model(model), [*footer, f"Model: {models[model]}"]
     seen = f"from the reports up to {found.year}" if found.year else "with the whole family held out"
     shown = (
         "The share of training rows that each family's median beats"
@@ -70,14 +70,14 @@ def show_family_rows(result: StudyResult, protocol: SplitKind, footer: list[str]
     if rows.empty:
         st.info(literal(f"{models[model]} has no prediction for these rows."))
         return
-    medians = rows[["measured", model]].median()
+    measured, predicted = (f"{rows[name].median():.3g} {result.unit}".strip() for name in ("measured", model))
     show_figure(
         parity(rows["measured"], rows[model], rows["label"], result.quantity, result.unit),
         f"{models[model]}: predicted against measured",
         "Each point is a row that the model never saw. On the dashed line the prediction is exact.",
         result.methods,
-        finding=f"{groups[group]}: median {medians[model]:.3g} predicted, {medians['measured']:.3g} "
-        f"{result.unit} measured".replace("  ", " "),
-        footer=footer,
+        finding=f"{group or 'All held-out rows'}: the median {result.quantity} is {measured}, "
+        f"predicted as {predicted}",
+        footer=[*footer, f"Model: {models[model]}"],
         key="parity",
     )

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from cfr_app.report.footer import data_line
 from cfr_app.study_text import extent, finding, headline, standings
 from cfr_app.ui import controls
 from cfr_app.ui.display import download, show_figure, show_table
@@ -34,7 +35,7 @@ def show_study(result: StudyResult, origin: str) -> None:
         section = controls.tabs(
             "study.section", ["Families", *sections] if protocol.is_discovery else sections
         )
-    footer = [f"Data: {result.data_name}", protocol.label, extent(result, protocol).capitalize()]
+    footer = [data_line(result.data_name), protocol.label, extent(result, protocol).capitalize()]
     with top:
         has_winner = not protocol.is_discovery and any(
             found.lead == Lead.CLEAR for found in standings(result, protocol)[:1]
