@@ -5,7 +5,7 @@ FOLDER holds Matbench's ``steels_yield.csv`` and ``expt_gap.csv``, as the crabne
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +13,10 @@ import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import root_mean_squared_error as rmse
 from sklearn.model_selection import KFold
-from xgboost import XGBRegressor
 
 from cfr_core import BlendRegressor
 from cfr_core.datasets import load_dataset
 from cfr_core.descriptors import describe_compositions
-from cfr_core.evaluation.rivals import HAMIDIEH_XGBOOST
 from cfr_core.formulas.families import REPORTING_FAMILIES, Family, families_of, holds_all
 from cfr_core.regressors import Samples
 from cfr_core.studies.protocols import SplitKind, make_split
@@ -59,22 +57,17 @@ def small() -> None:
     print("40 rows of one family", scores.round(3), sep="\n")
 
 
-def uci() -> None:
-    data, scores = load_dataset("uci"), []
+def uci(seeds: Iterable[int] = range(10)) -> None:
+    """On the splits of the saved study, which has the rivals' scores."""
+    data, scores = load_dataset("uci"), {}
     samples, y = Samples.read(data.compositions), data.target
-    for seed in SEEDS[:3]:
+    for seed in seeds:
         split = make_split(data, SplitKind.RANDOM, seed)
-        train, test = split.train, split.test
-        blend = BlendRegressor().fit(samples.take(train), y[train])
-        rival = XGBRegressor(**HAMIDIEH_XGBOOST).fit(data.matrix[train], y[train])
-        errors = (
-            rmse(y[test], blend.predict(samples.take(test))),
-            rmse(y[test], rival.predict(data.matrix[test])),
-        )
-        scores.append([*errors, covered(blend, samples.take(test), y[test]).mean()])
-    print(
-        "UCI, random third", pd.DataFrame(scores, columns=["blend", "XGBoost", "covered"]).round(3), sep="\n"
-    )
+        blend = BlendRegressor().fit(samples.take(split.train), y[split.train])
+        new, measured = samples.take(split.test), y[split.test]
+        scores[seed] = rmse(measured, blend.predict(new)), covered(blend, new, measured).mean()
+    table = pd.DataFrame(scores, ["RMSE (K)", "covered"])
+    print("UCI, random third", table.assign(median=table.median(axis=1)).round(3).to_string(), sep="\n")
     beyond = y >= 89
     blend = BlendRegressor().fit(samples.take(~beyond), y[~beyond])
     print(f"Trained below 89 K, covered beyond: {covered(blend, samples.take(beyond), y[beyond]).mean():.1%}")

@@ -65,7 +65,7 @@ def fitted(rows: pd.DataFrame) -> SuperconductorModel:
     )
 
 
-def held_out_answers(rows: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+def held_out_answers(rows: pd.DataFrame, seed: int = 1) -> pd.DataFrame:
     """The rows, each with the answer of a model that saw no compound of its system."""
     parts = []
     for fold in grouped_folds(rows["system"].to_numpy(object), seed):

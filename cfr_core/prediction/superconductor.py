@@ -28,7 +28,7 @@ LEAST_OF_EACH = 5
 # A measured failure is rare in print and close to the successes, so the trees work hardest on it.
 _FAILURE_WEIGHT, _ASSUMED_WEIGHT = 4.0, 0.3
 # Some assumed failures would superconduct if anyone looked, so the calibration counts them a little less.
-_ASSUMED_COUNT = 0.8
+_ASSUMED_COUNT = 0.92
 # With fewer chemical systems than this, compounds are held out instead.
 _LEAST_SYSTEMS = 25
 _WHERE = "the data"
