@@ -95,14 +95,7 @@ class SuperconductorModel(BaseEstimator, Model):
         assumed : array of bool, optional
             Marks zeros that nobody measured. They weigh little, and vouch for no family.
         """
-        samples = Samples.read(X)
-        is_parsed = isinstance(X, Samples | Compositions)
-        texts = (
-            None if is_parsed else pd.DataFrame(X).infer_objects().select_dtypes(exclude=["number", "bool"])
-        )
-        return self._fit(
-            samples, None if texts is None else texts.to_numpy(object).ravel(), y, below, assumed
-        )
+        return self._fit(Samples.read(X), _as_typed(X), y, below, assumed)
 
     def _fit(self, samples: Samples, labels: np.ndarray | None, y: Any, below: Any, assumed: Any) -> Self:
         tc = column_or_1d(y, dtype=float)
@@ -133,7 +126,7 @@ class SuperconductorModel(BaseEstimator, Model):
         counts = np.where(assumed, _ASSUMED_COUNT, 1)
         odds = feature_odds(features, samples.layout["block"].to_numpy())
         self.chance_ = ChanceTrees.grown(features, odds, does, weights, counts, groups, rng)
-        labels = compositions.keys if labels is None else labels.astype(str).astype(object)
+        labels = compositions.keys if labels is None else labels
         self.known_ = KnownRows.averaged(
             labels[~assumed], tc[~assumed], samples.take(~assumed), compositions.keys[~assumed]
         )
@@ -147,7 +140,7 @@ class SuperconductorModel(BaseEstimator, Model):
             "ones; and the blend on the square root of the superconductors' Tc. Chances and intervals were "
             f"calibrated on held-out {'chemical systems' if by_system else 'compounds'}."
         )
-        vars(self).pop("_domains", None)
+        self.__dict__.pop("_domains", None)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -249,6 +242,14 @@ class SuperconductorModel(BaseEstimator, Model):
             Domain(known.take(self.known_.target > 0), _WHERE),
             Domain(Samples.joined([known, self.assumed_]), _WHERE, families),
         )
+
+
+def _as_typed(X: Any) -> np.ndarray | None:
+    """The formulas as the user wrote them, unless they came parsed."""
+    if isinstance(X, Samples | Compositions):
+        return None
+    cells = X.select_dtypes(exclude=["number", "bool"]).to_numpy().ravel() if isinstance(X, pd.DataFrame) else X
+    return np.array(list(map(str, cells)), object)
 
 
 def _is_superhydride(samples: Samples) -> np.ndarray:

@@ -218,7 +218,8 @@ class BlendRegressor(RegressorMixin, BaseEstimator):
     def _read(self, X: Any, reset: bool = False) -> Samples:
         if not reset:
             check_is_fitted(self)
-        if isinstance(X, Samples) or holds_formulas(X):
+        needs_formulas = not reset and self.members_.samples.compositions is not None
+        if needs_formulas or isinstance(X, Samples) or holds_formulas(X):
             samples = Samples.read(X)
         else:
             columns = validate_data(self, X, dtype=np.float64, reset=reset)

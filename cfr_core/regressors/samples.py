@@ -1,6 +1,6 @@
 """Rows as formulas, numbers or both, and the features that the blend builds from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -47,9 +47,9 @@ class Samples:
         """From formulas, ``Compositions``, a matrix, or a table with numbers and one column of formulas."""
         if isinstance(X, Samples):
             return X
-        if isinstance(X, Compositions | str):
-            compositions = parse_formulas(X)
-            return cls(compositions, np.empty((len(compositions), 0)))
+        if isinstance(X, Compositions | str) or _lists_formulas(X):
+            parsed = parse_formulas(X)
+            return cls(parsed, np.empty((len(parsed), 0)))
         table = pd.DataFrame(X).infer_objects()
         names = [f"column {name + 1}" if isinstance(name, int) else str(name) for name in table.columns]
         is_text = np.array([not pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes], bool)
@@ -144,10 +144,18 @@ class Samples:
         return result
 
 
+def _is_formula(cell: object) -> bool:
+    """Text, or a pymatgen ``Composition``, which maps elements to amounts."""
+    return isinstance(cell, str) or (isinstance(cell, Mapping) and hasattr(cell, "formula"))
+
+
+def _lists_formulas(X: Any) -> bool:
+    return isinstance(X, list | tuple | pd.Series | pd.Index) and _is_formula(next(iter(X), None))
+
+
 def holds_formulas(X: Any) -> bool:
-    """Whether ``X`` has text in its first row, or is formulas that are parsed already."""
-    if isinstance(X, Compositions | str):
+    """Whether ``X`` has a formula in its first row, or is formulas that are parsed already."""
+    if isinstance(X, Compositions | str) or _lists_formulas(X):
         return True
-    if not isinstance(X, list | tuple | np.ndarray | pd.DataFrame | pd.Series | pd.Index):
-        return False
-    return any(isinstance(cell, str) for cell in np.asarray(X[:1], object).ravel())
+    is_table = isinstance(X, list | tuple | np.ndarray | pd.DataFrame)
+    return is_table and any(map(_is_formula, np.asarray(X[:1], object).ravel()))

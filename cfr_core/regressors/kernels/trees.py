@@ -47,7 +47,7 @@ def grow_nodes(
             squares += np.float64(y[rows[i]]) * y[rows[i]]
             pure &= y[rows[i]] == y[rows[first]]
         value[node] = summed / size
-        variance[node] = max((squares - summed * summed / size) / size, 0.0)
+        variance[node] = abs(squares - summed * summed / size) / size
         if pure or last - first < min_split:
             continue
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pymatgen.core import Composition
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.utils.estimator_checks import check_estimator
@@ -8,7 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from cfr_core import BlendRegressor, InputError
 from cfr_core.formulas import parse_formulas
 from cfr_core.parallel import thread_budget
-from cfr_core.regressors import Samples, blend
+from cfr_core.regressors import blend
 from cfr_core.storage import dumps, loads
 
 TITANIUM = np.arange(0, 100, 2.5)
@@ -46,7 +47,8 @@ def test_formulas_in_any_form_give_one_answer(alloys):
         np.testing.assert_array_equal(alloys.predict(form), expected)
     np.testing.assert_array_equal(loads(dumps(alloys, "model"), "model").predict(new), expected)
     with pytest.raises(InputError, match="fitted to formulas"):
-        alloys.predict(Samples(None, np.ones((2, 1))))
+        alloys.predict(np.ones((2, 3)))
+    assert BlendRegressor().fit(list(map(Composition, ALLOYS)), DOME).predict(new) == pytest.approx(expected, abs=0.05)
 
 
 def test_numbers_beside_formulas_are_learned_and_matched_by_name():
