@@ -248,7 +248,9 @@ def _as_typed(X: Any) -> np.ndarray | None:
     """The formulas as the user wrote them, unless they came parsed."""
     if isinstance(X, Samples | Compositions):
         return None
-    cells = X.select_dtypes(exclude=["number", "bool"]).to_numpy().ravel() if isinstance(X, pd.DataFrame) else X
+    cells = (
+        X.select_dtypes(exclude=["number", "bool"]).to_numpy().ravel() if isinstance(X, pd.DataFrame) else X
+    )
     return np.array(list(map(str, cells)), object)
 
 

@@ -48,7 +48,9 @@ def test_formulas_in_any_form_give_one_answer(alloys):
     np.testing.assert_array_equal(loads(dumps(alloys, "model"), "model").predict(new), expected)
     with pytest.raises(InputError, match="fitted to formulas"):
         alloys.predict(np.ones((2, 3)))
-    assert BlendRegressor().fit(list(map(Composition, ALLOYS)), DOME).predict(new) == pytest.approx(expected, abs=0.05)
+    assert BlendRegressor().fit(list(map(Composition, ALLOYS)), DOME).predict(new) == pytest.approx(
+        expected, abs=0.05
+    )
 
 
 def test_numbers_beside_formulas_are_learned_and_matched_by_name():
