@@ -100,8 +100,8 @@ def groups_finding(summary: pd.DataFrame) -> str:
     right = int((summary["judgement"] == Judgement.RANKED_RIGHT).sum())
     missed = summary.loc[summary["judgement"] == Judgement.UNDERRATED, "group"]
     missed = missed.str.removesuffix(" compound").tolist()
-    more = f" and {len(missed) - 3} more" if len(missed) > 3 else ""
-    misses = f"; missed: {', '.join(missed[:3])}{more}" if missed else ""
+    more = f" and {len(missed) - 4} more" if len(missed) > 4 else ""
+    misses = f"; missed: {', '.join(missed[:4])}{more}" if missed else ""
     return f"{right} of {len(summary)} {'families' if len(summary) > 1 else 'family'} ranked right{misses}"
 
 

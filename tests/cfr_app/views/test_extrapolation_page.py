@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from driving import assert_healthy
+from driving import ROOT, assert_healthy
 
 from cfr_app.ui.background import Outcome
+from cfr_app.workspace.archive import open_workspace
+from cfr_app.workspace.store import Store
 from cfr_core.parallel import Runner
 
 TABLE = pd.DataFrame(np.random.default_rng(0).random((200, 2)), columns=["a", "b"]).eval("target = a + b * b")
@@ -44,6 +46,13 @@ def test_another_tables_result_is_never_shown_under_the_users_file(with_table):
     app = assert_healthy(with_table.switch_page("pages/extrapolation.py").run())
     assert "No finished study" in text(app) and not app.get("plotly_chart")
     assert not any(word in text(app) for word in ("UCI", "Stale", "Partial"))
+
+
+def test_the_first_releases_study_is_shown_with_its_data(open_page, tmp_path, monkeypatch):
+    open_workspace(store := Store(tmp_path), (ROOT / "tests/fixtures/format-1.tcx").read_bytes())
+    monkeypatch.setattr("cfr_app.ui.visitor.Store", lambda _: store)
+    app = open_page("extrapolation")
+    assert "Your study" in text(app) and app.get("plotly_chart") and "Stale" not in text(app)
 
 
 def test_each_study_is_kept_and_ranked_only_with_its_own_kind(with_table, monkeypatch):

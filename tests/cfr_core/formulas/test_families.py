@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cfr_core.formulas import parse_formulas
 from cfr_core.formulas.families import REPORTING_FAMILIES, TUNING_FAMILIES, Family, families_of, holds_all
@@ -36,6 +38,16 @@ TEXTBOOK = {
 def test_textbook_compounds_are_in_their_family(family):
     formulas = TEXTBOOK[family].split()
     assert dict(zip(formulas, families_of(formulas), strict=True)) == dict.fromkeys(formulas, family)
+
+
+ELEMENTS = st.sampled_from(["La", "Ba", "Cu", "O", "Fe", "As", "Se", "Nb", "Sn", "H", "B", "Ni"])
+
+
+@given(st.dictionaries(ELEMENTS, st.integers(1, 9), min_size=1))
+def test_a_family_depends_on_neither_order_nor_scale(amounts):
+    written = "".join(f"{symbol}{amount}" for symbol, amount in amounts.items())
+    doubled = "".join(f"{symbol}{2 * amount}" for symbol, amount in reversed(amounts.items()))
+    assert len(set(families_of([written, doubled]))) == 1
 
 
 def test_a_lab_family_needs_every_element():
