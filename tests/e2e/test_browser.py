@@ -15,9 +15,9 @@ def rmse(visitor):
 
 
 def test_upload_fit_predict_and_export(dashboard, browser, shared_data, tmp_path):
-    dashboard.open("data").upload(shared_data / "hydrides/tc.csv").go_to("Fit")
+    dashboard.open("data").upload(shared_data / "hydrides/tc.csv").go_to("Fit").click("Accuracy")
     before = rmse(dashboard), dashboard.plots()
-    dashboard.slide("Depth", -3)
+    dashboard.slide("Depth", 3)
     assert rmse(dashboard) != before[0]
     assert dashboard.plots() != before[1]
     assert dashboard.download("SVG").startswith(b"<svg")
@@ -61,7 +61,10 @@ def test_markup_in_a_table_stays_text(dashboard, tmp_path):
         f"x,{name}\n" + "".join(f"{i * i % 17},{i / 3}\n" for i in range(40))
     )
     assert name in dashboard.open("data").upload(path).text.replace("\u2060", "")
-    assert f"Measured {name}" in dashboard.go_to("Fit").page.locator(".xtitle").first.text_content()
+    assert (
+        f"Measured {name}"
+        in dashboard.go_to("Fit").click("Accuracy").page.locator(".xtitle").first.text_content()
+    )
     assert dashboard.outside_requests == []
 
 
