@@ -56,8 +56,9 @@ def _rehearse() -> Iterator[object]:
 
     formulas = [f"{metal}{count}Sn" for metal in ("Nb", "V", "La", "Mo") for count in range(1, 6)]
     tc = np.arange(20.0) ** 2 % 17 + 1
-    features = cfr_core.featurize(formulas).iloc[:, :9]
-    yield cfr_core.SplineCFR(depth=1).fit(features, tc).predict(features)
+    features = np.random.default_rng(0).random((400, 2))  # a short table would be solved without kernels
+    yield cfr_core.SplineCFR(depth=1).fit(features, features[:, 0]).predict(features)
+    yield cfr_core.measured("MgB2")
     yield cfr_core.BlendRegressor().fit(formulas, tc).predict(formulas)
     yield cfr_core.load_model("superconductors").answer(formulas[:1])
     yield cfr_core.featurize(formulas, "magpie")
