@@ -3,7 +3,6 @@
 Needs the UCI data. Give numbers of rows, such as 500000, to time only the blend at those sizes.
 """
 
-import re
 import sys
 
 import numpy as np
@@ -12,6 +11,7 @@ from measuring import best_seconds, in_own_process, seconds
 from cfr_core import BlendRegressor, featurize
 from cfr_core.datasets import load_dataset
 from cfr_core.evaluation.rivals import HAMIDIEH_XGBOOST
+from cfr_core.formulas import SYMBOLS
 
 UCI_TRAINING_ROWS = 14_175
 
@@ -20,14 +20,15 @@ def rows(count: int) -> tuple[list[str], np.ndarray]:
     """Beyond the data's size, rows repeat with 2% noise on each amount and on Tc."""
     data, rng = load_dataset("uci"), np.random.default_rng(0)
     chosen = rng.permutation(max(count, len(data)))[:count] % len(data)
-    formulas, tc = data.formulas[chosen].tolist(), data.target[chosen]
-    if count > len(data):
-
-        def shaken(amount: re.Match[str]) -> str:
-            return f"{float(amount[0]) * rng.normal(1, 0.02):.7f}"
-
-        formulas, tc = [re.sub(r"[\d.]+", shaken, each) for each in formulas], tc * rng.normal(1, 0.02, count)
-    return formulas, tc
+    if count <= len(data):
+        return data.formulas[chosen].tolist(), data.target[chosen]
+    compositions = data.compositions.take(chosen)
+    amounts = compositions.fractions * rng.normal(1, 0.02, compositions.fractions.shape)
+    formulas = [
+        "".join(f"{SYMBOLS[z]}{amount:.7f}" for z, amount in zip(*row, strict=True) if z)
+        for row in zip(compositions.numbers.tolist(), amounts.tolist(), strict=True)
+    ]
+    return formulas, data.target[chosen] * rng.normal(1, 0.02, count)
 
 
 def blend(count: int) -> float:

@@ -25,7 +25,7 @@ def main() -> None:
 
     grower().boosted(y, 4).mean(new)
     forest = ExtraTreesRegressor(max_features=0.75, min_samples_split=7, n_jobs=-1, random_state=0)
-    # As many trees as ours, with as many rows each and about as many leaves.
+    # As many trees as ours, with as many rows each.
     booster = XGBRegressor(
         n_estimators=200, learning_rate=0.05, max_depth=12, subsample=0.7, colsample_bytree=0.5
     )
