@@ -15,8 +15,9 @@ def rmse(visitor):
 
 
 def test_upload_fit_predict_and_export(dashboard, browser, shared_data, tmp_path):
-    dashboard.open("data").upload(shared_data / "hydrides/tc.csv").go_to("Fit").click("Accuracy")
-    before = rmse(dashboard), dashboard.plots()
+    dashboard.open("data").upload(shared_data / "hydrides/tc.csv").go_to("Fit")
+    dashboard.page.get_by_role("heading", name="Learning curve").wait_for(timeout=180_000)
+    before = rmse(dashboard.settle().click("Accuracy")), dashboard.plots()
     dashboard.slide("Depth", 3)
     assert rmse(dashboard) != before[0]
     assert dashboard.plots() != before[1]
@@ -27,7 +28,7 @@ def test_upload_fit_predict_and_export(dashboard, browser, shared_data, tmp_path
     dashboard.click("Predict with it").click("Add to report", nth=1)
     dashboard.go_to("Report").click("Present")
     dashboard.page.keyboard.press("ArrowRight")
-    dashboard.page.get_by_role("heading", name="Residuals").wait_for()
+    dashboard.page.get_by_role("heading", name="Nine in ten of").wait_for()
     assert not dashboard.page.get_by_test_id("stSidebar").is_visible()
     dashboard.page.keyboard.press("Escape")
     for title in ("One", "Two"):
