@@ -47,9 +47,13 @@ class Visitor(Dashboard):
     def visit(self, title: str) -> float | None:
         return self.time_of(self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click)
 
-    def move(self, label: str, key: str = "ArrowRight") -> float | None:
+    def move(self, label: str) -> float | None:
         slider = self.page.get_by_test_id("stSlider").filter(has=self.page.get_by_text(label, exact=True))
-        return self.time_of(partial(slider.get_by_role("slider").press, key)) if slider.count() else None
+        if not slider.count():  # its page is still waiting for a job
+            return None
+        if not slider.is_visible():
+            self.click("Expert settings")
+        return self.time_of(partial(slider.get_by_role("slider").press, "ArrowRight"))
 
     def bring(self, path: Path) -> float | None:
         return self.time_of(partial(self.page.locator("input[type=file]").last.set_input_files, path))
