@@ -45,7 +45,7 @@ def test_upload_fit_predict_and_export(dashboard, browser, shared_data, tmp_path
         assert page.inner_text("h1") == "Two"
         assert "Typed just before the click" in page.inner_text("body")
         assert "Items 1, 2. Data: tc.csv" in page.inner_text("body")
-        assert page.inner_text("body").count("depth 2") == 2
+        assert page.inner_text("body").count("depth 5") == 2
 
     (workspace := tmp_path / "work.tcx").write_bytes(dashboard.click("Workspace").download("Save workspace"))
     fitted = rmse(dashboard.open("fit"))
