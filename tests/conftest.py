@@ -82,3 +82,12 @@ def open_page():
         return assert_healthy(app.switch_page(f"pages/{name}.py").run())
 
     return opened
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=0
+    ) as local:
+        yield local

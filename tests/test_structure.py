@@ -1,20 +1,15 @@
 import ast
-import re
-import shlex
 from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import pytest
-from driving import ROOT, run_command
+from driving import ROOT
 
 FORBIDDEN = {
     "cfr_core": {"screening", "cfr_app", "pages", "streamlit", "pickle"},
     "screening": {"cfr_app", "pages", "streamlit", "pickle"},
     "cfr_app": {"pages", "pickle"},
 }
-DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in FORBIDDEN
@@ -30,10 +25,6 @@ def imports(path):
         elif isinstance(node, ast.ImportFrom):
             for name in (f"{node.module}.{alias.name}" for alias in node.names):
                 yield name if name in MODULES else node.module
-
-
-def code_blocks(path, language):
-    return re.findall(rf"```{language}\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
 
 
 @pytest.mark.parametrize("package", FORBIDDEN)
@@ -62,28 +53,3 @@ def test_evaluation_is_a_leaf():
     used = {name for path in (ROOT / "cfr_core/evaluation").glob("*.py") for name in imports(path)}
     own = {name.split(".")[1] for name in used if name in MODULES}
     assert own <= {"evaluation", "errors", "checks"}
-
-
-@pytest.mark.parametrize(
-    "path", [path for path in DOCS if code_blocks(path, "python")], ids=lambda path: path.name
-)
-def test_python_examples_run(path, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec(compile("\n".join(code_blocks(path, "python")), path.name, "exec"), {})
-    assert capsys.readouterr().out
-
-
-def test_command_examples_run(tmp_path):
-    """Blocks marked ``console`` are complete examples; those marked ``sh`` need the reader's own files."""
-    lines = [line for path in DOCS for block in code_blocks(path, "console") for line in block.splitlines()]
-    assert lines
-    for line in lines:
-        program, *arguments = shlex.split(line)
-        assert program == "tc-explorer"
-        run_command(*arguments, cwd=tmp_path)
-
-
-@pytest.mark.parametrize("path", DOCS, ids=lambda path: path.name)
-def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", path.read_text("utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []

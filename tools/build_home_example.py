@@ -1,9 +1,9 @@
 """Rebuild the Home page's examples, after the models and data: ``python tools/build_home_example.py``."""
 
-from cfr_app.advice import batch_finding
-from cfr_app.answer_table import sentence, series_finding
-from cfr_app.fit_words import headline
 from cfr_app.views.home.overview import EXAMPLE
+from cfr_app.words.answers import sentence, series_finding
+from cfr_app.words.fit import headline
+from cfr_app.words.next_samples import batch_finding
 from cfr_core import load_model
 from cfr_core.datasets.literature import SOURCE
 from cfr_core.formulas import subscripted

@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from cfr_app.locations import EXAMPLES
-from cfr_app.study_text import groups_table, headline
+from cfr_app.words.studies import groups_table, headline
 from cfr_core.datasets import load_dataset
 from cfr_core.datasets.downloads import data_folder
 from cfr_core.parallel import Runner

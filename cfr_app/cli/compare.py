@@ -87,7 +87,7 @@ def compare(
 
 
 def _show(result: "StudyResult") -> None:
-    from cfr_app.study_text import extent, groups_table, headline
+    from cfr_app.words.studies import extent, groups_table, headline
 
     for protocol in result.protocols:
         options.show(

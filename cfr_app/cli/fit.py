@@ -108,7 +108,7 @@ def _save(model: "Model", path: Path | None) -> None:
 
 
 def _fit_two_stages(dataset: "Dataset", seed: int, save: Path | None, predictions: Path | None) -> None:
-    from cfr_app.fit_words import failure_findings
+    from cfr_app.words.fit import failure_findings
     from cfr_core.studies.failures import fit_with_failures
 
     result = fit_with_failures(dataset, seed)
@@ -156,7 +156,7 @@ def _tested(
 def _show_verdict(
     holdout: "Holdout", tested: dict[str, "HeldOut"], model: str, curve: "LearningCurve | None"
 ) -> None:
-    from cfr_app import fit_words
+    from cfr_app.words import fit as fit_words
     from cfr_core.studies.verdict import BLEND, judge
 
     verdict, unit = judge(holdout, tested), holdout.dataset.unit

@@ -13,7 +13,7 @@ import typer
 if TYPE_CHECKING:
     import pandas as pd
 
-    from cfr_app.understood import Columns as ColumnsByRole
+    from cfr_app.words.tables import Columns as ColumnsByRole
     from cfr_core.datasets import Dataset
     from cfr_core.parallel import Progress, Runner
     from cfr_core.tables import Table
@@ -90,7 +90,7 @@ class DataOptions:
 
     def load(self, file: str, *, uses_bounds: bool = False) -> "Dataset":
         """Build the data set, say how it was understood and account for its rows."""
-        from cfr_app.understood import bounds_remark
+        from cfr_app.words.tables import bounds_remark
         from cfr_core.datasets import CLASSICAL, Duplicates, build_dataset, literature_rows, suggest_recipe
         from cfr_core.datasets.public import named_table
 
@@ -148,7 +148,7 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def say_understood(table: "Table", columns: "ColumnsByRole") -> list[str]:
     """Name each role's column and point out implausible values. Returns those warnings."""
-    from cfr_app.understood import understood
+    from cfr_app.words.tables import understood
 
     line, warnings = understood(table, columns)
     say("\n".join([line, *warnings]))
@@ -156,7 +156,7 @@ def say_understood(table: "Table", columns: "ColumnsByRole") -> list[str]:
 
 
 def account_for(left_out: "pd.DataFrame") -> None:
-    from cfr_app.understood import reason_counts
+    from cfr_app.words.tables import reason_counts
 
     by_reason = reason_counts(left_out)
     for reason, count, line in by_reason.head(_REASONS_SHOWN).to_numpy():

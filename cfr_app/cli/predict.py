@@ -33,7 +33,7 @@ def predict(
     nominal: options.Nominal = False,
 ) -> None:
     """Say what was measured, whether a compound superconducts, its Tc, and how far to trust that."""
-    from cfr_app.answer_table import answer_table, interval_remark, names_system
+    from cfr_app.words.answers import answer_table, interval_remark, names_system
     from cfr_core import load_model
     from cfr_core.datasets.literature import CAVEAT
     from cfr_core.prediction.query import query_columns, read_query, typed_formulas
@@ -79,7 +79,7 @@ def predict(
 
 
 def _list_system(system: str, output: Path | None) -> None:
-    from cfr_app.answer_table import report_table, system_finding
+    from cfr_app.words.answers import report_table, system_finding
     from cfr_core.datasets.literature import CAVEAT, measured
 
     reports = measured(system=system)

@@ -69,7 +69,7 @@ def qeg(
 
     import pandas as pd
 
-    from cfr_app.map_words import map_finding, within_family
+    from cfr_app.words.maps import map_finding, within_family
     from cfr_core import storage
     from cfr_core.prediction.query import query_columns
     from cfr_core.qeg import (

@@ -201,7 +201,7 @@ def _finish(
     picture: Path | None,
 ) -> None:
     """The remarks under the list, and the files that were asked for."""
-    from cfr_app.hydride_wording import error_sentence, pressure_sentence, search_methods
+    from cfr_app.words.hydrides import error_sentence, pressure_sentence, search_methods
     from cfr_core.storage import write_atomically
     from screening import dft_package, triangle
     from screening.curation.lookup import known_reports

@@ -108,7 +108,7 @@ def suggest(
     """Choose the next samples to make."""
     import pandas as pd
 
-    from cfr_app import advice
+    from cfr_app.words import next_samples as advice
     from cfr_core.formulas.symbols import named_elements
     from cfr_core.planning import Logbook, example_alloys, leads, weigh_out
     from cfr_core.tables import open_table
@@ -155,7 +155,7 @@ def _give(table: "pd.DataFrame", output: Path | None) -> None:
 def _replay(book: "Logbook", n: int, goal: "Goal", explore: float) -> None:
     import pandas as pd
 
-    from cfr_app.advice import replay_finding
+    from cfr_app.words.next_samples import replay_finding
     from cfr_core.planning import replay
 
     samples, values, below = book.measured()

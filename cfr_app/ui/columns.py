@@ -8,7 +8,7 @@ import streamlit as st
 from cfr_app.ui import controls
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.text import literal
-from cfr_app.understood import Columns, role_label, understood
+from cfr_app.words.tables import Columns, role_label, understood
 from cfr_core.tables import Table
 
 _NONE = ""

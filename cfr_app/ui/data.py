@@ -12,7 +12,7 @@ from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import link_to, showing_errors
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
-from cfr_app.understood import bounds_remark
+from cfr_app.words.tables import bounds_remark
 from cfr_core.datasets import PUBLIC_DATA, Dataset, Recipe, build_dataset, public_table, suggest_recipe
 from cfr_core.datasets.public import DEFAULT_DATA
 from cfr_core.errors import InputError

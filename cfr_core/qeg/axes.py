@@ -29,7 +29,19 @@ _ROWS_FOR_CHOOSING = 20_000
 
 @dataclass(frozen=True)
 class Axes:
-    """The axes of a map: the ``columns`` themselves, or what a fitted ``mixing`` makes of them."""
+    """The axes of a map.
+
+    Parameters
+    ----------
+    columns : tuple of str
+        One to three features, or the inputs of ``mixing``.
+    mixing : MixedFeatures, optional
+        Fitted; its outputs are then the axes.
+
+    Examples
+    --------
+    >>> axes = Axes(("wtd_mean_Valence", "number_of_elements"))
+    """
 
     columns: tuple[str, ...]
     mixing: MixedFeatures | None = None

@@ -27,14 +27,27 @@ SUPPORTED, EMPTY_BIN, OUTSIDE = "supported", "empty bin", "outside the grid"
 class QEGClassifier(ClassifierMixin, BaseEstimator):
     """Bayes' rule on one maximum-entropy grid per class.
 
-    bins: bins on every axis, or one number per axis.
-    rule: "posterior", or the paper's "difference" n1 p1 - n0 p0, which takes two classes.
-    n_bags: bootstrap samples whose grids are averaged; 0 solves once, on all rows.
-    degree: highest total power of the matched moments; 2 means the means and covariances.
+    Each column of X is an axis. Of more than three columns, those that separate the classes best are used
+    (two, or one per number in ``bins``), and ``axes_`` lists them. ``counts_`` and ``log_grids_`` hold
+    one grid per class, laid out by ``binning_``.
 
-    Each column of X is an axis. Of more than three columns, those that separate the classes best
-    are used (two, or one per number in ``bins``), and ``axes_`` lists them.
-    ``counts_`` and ``log_grids_`` hold one grid per class, laid out by ``binning_``.
+    Parameters
+    ----------
+    bins : int or sequence of int
+        Bins on every axis, or one number per axis.
+    rule : "posterior" or "difference"
+        The latter is the paper's n1 p1 - n0 p0, which takes two classes.
+    n_bags : int
+        Bootstrap samples whose grids are averaged; 0 solves once, on all rows.
+    degree : int
+        Highest total power of the matched moments; 2 means the means and covariances.
+    random_state : int or None
+
+    Examples
+    --------
+    >>> from cfr_core.datasets import load_dataset
+    >>> data = load_dataset("bundled")
+    >>> chances = QEGClassifier().fit(data.features, data.target >= 77).predict_proba(data.features)
     """
 
     def __init__(

@@ -34,7 +34,17 @@ class _Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """Held-out ``performance`` by classifier. ``cutoffs`` maximise cross-validated training F1."""
+    """Classifiers on one held-out set; ``to_frame`` gives the table.
+
+    Attributes
+    ----------
+    performance : dict of Performance
+        By classifier.
+    cutoffs : dict of float
+        Those that maximise cross-validated training F1.
+    inputs : dict of str
+        What each classifier saw.
+    """
 
     performance: dict[str, Performance]
     cutoffs: dict[str, float]
@@ -71,9 +81,23 @@ def compare_classifiers(
     runner: Runner | None = None,
     own: Axes | None = None,
 ) -> Comparison:
-    """``ranking`` and ``mixed`` must come from the same ``settings.seed``, so that none saw a test row.
+    """Score the grids beside extra trees and naive Bayes, on one held-out set.
 
-    The map of ``own`` axes joins as "Your map", and ``settings.bins`` are then for those axes alone.
+    Parameters
+    ----------
+    dataset : Dataset
+    ranking : Ranking
+    mixed : Axes
+        It and ``ranking`` must come from ``settings.seed``, so that neither saw a test row.
+    settings : MapSettings
+    runner : Runner, optional
+        Spreads and stores the work.
+    own : Axes, optional
+        Joins as "Your map"; ``settings.bins`` are then for these axes alone.
+
+    Returns
+    -------
+    Comparison
     """
     is_test = held_out(dataset, settings.seed)
     classes = classes_at(dataset, settings.threshold, is_test)

@@ -29,7 +29,25 @@ MOST_DRAWN_PER_CLASS = 8000
 
 @dataclass(frozen=True)
 class MapSettings:
-    """``bins`` is one number or one per axis. If None, it and ``degree`` suit the data."""
+    """How a map is built.
+
+    Parameters
+    ----------
+    threshold : float
+        The lowest target of the class sought.
+    bins : int or tuple of int, optional
+        One number or one per axis; by default it suits the data.
+    n_bags : int
+        Bootstrap samples to average.
+    degree : int, optional
+        The highest moment matched; by default it suits the data.
+    seed : int
+        Picks the held-out rows.
+
+    Examples
+    --------
+    >>> settings = MapSettings(threshold=77, bins=30)
+    """
 
     threshold: float
     bins: int | tuple[int, ...] | None = None
@@ -40,10 +58,16 @@ class MapSettings:
 
 @dataclass(frozen=True)
 class ProbabilityMap(Model):
-    """A fitted map that scores new rows.
+    """A fitted map: a Model whose ``answer`` gives each row's probability.
 
-    Its features are ``numeric_inputs`` (name: unit) and descriptors of a formula, as ``recipe`` says.
-    ``chemistry`` is None for a table without formulas.
+    Attributes
+    ----------
+    axes : Axes
+    threshold : float
+    numeric_inputs : dict
+        Units by name. Its other features are descriptors of a formula, as ``recipe`` says.
+    chemistry : Chemistry or None
+        What it has seen; None for a table without formulas.
     """
 
     axes: Axes
@@ -118,10 +142,18 @@ class ProbabilityMap(Model):
 
 @dataclass(frozen=True)
 class MapResult:
-    """A map with its held-out ``performance`` under each rule.
+    """A map and how it did.
 
-    ``rows`` scores the data set, adding ``name``, ``target``, ``hover``, ``held_out`` and, for formulas,
-    ``family``; a shared result has none. ``yardsticks`` also need formulas.
+    Attributes
+    ----------
+    map : ProbabilityMap
+    performance : dict of Performance
+        On the held-out rows, under each rule.
+    rows : DataFrame or None
+        The data set's scores, with ``name``, ``target``, ``hover``, ``held_out`` and, for formulas,
+        ``family``. A shared result has none.
+    yardsticks : Yardsticks or None
+        Simple chemical rules to compare with; they need formulas.
     """
 
     map: ProbabilityMap
@@ -167,7 +199,27 @@ class MapResult:
 
 
 def build_map(dataset: Dataset, axes: Axes, settings: MapSettings, runner: Runner | None = None) -> MapResult:
-    """Fit the grids on the training rows and judge them on the held-out rows."""
+    """Fit the grids on the training rows and judge them on the held-out rows.
+
+    Parameters
+    ----------
+    dataset : Dataset
+    axes : Axes
+        From ``suggest_axes`` or ``mix_axes``, or your own.
+    settings : MapSettings
+    runner : Runner, optional
+        Spreads and stores the work.
+
+    Returns
+    -------
+    MapResult
+
+    Examples
+    --------
+    >>> from cfr_core.datasets import load_dataset
+    >>> data = load_dataset("bundled")
+    >>> result = build_map(data, Axes(("wtd_mean_Valence",)), MapSettings(77))
+    """
     if not axes.mixing and not 1 <= len(axes.columns) == len(set(axes.columns)) <= MAX_AXES:
         raise InputError(f"A map takes 1 to {MAX_AXES} different axes. Change the axes, or mix features.")
     is_test = held_out(dataset, settings.seed)
@@ -215,7 +267,31 @@ def mix_axes(
     seed: int = 0,
     runner: Runner | None = None,
 ) -> Axes:
-    """Mix ``columns`` (by default all) on the training rows. Several thresholds make several classes."""
+    """Mix features into one or two axes, on the training rows.
+
+    Parameters
+    ----------
+    dataset : Dataset
+    thresholds : sequence of float
+        Several make several classes.
+    mixing : MixedFeatures, optional
+    columns : sequence of str
+        By default all.
+    seed : int
+        Picks the held-out rows.
+    runner : Runner, optional
+        Spreads and stores the work.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from cfr_core.datasets import load_dataset
+    >>> data = load_dataset("bundled")
+    >>> axes = mix_axes(data, [77])
+    """
     is_test = held_out(dataset, seed)
     classes = np.sum([classes_at(dataset, threshold, is_test) for threshold in thresholds], axis=0)[~is_test]
     names = tuple(columns or dataset.features.columns)

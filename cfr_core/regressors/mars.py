@@ -12,8 +12,18 @@ _KNOT_COST = 3.0
 
 
 class MARS(RegressorMixin, BaseEstimator):
-    """Hinges at ``n_knots`` quantiles of each feature, added greedily and pruned by cross-validation
-    (GCV).
+    """Additive hinge functions, added greedily and pruned by generalised cross-validation.
+
+    Parameters
+    ----------
+    max_terms : int
+        The most hinges before pruning.
+    n_knots : int
+        The quantiles of each feature at which a hinge may sit.
+
+    Examples
+    --------
+    >>> model = MARS().fit([[x] for x in range(30)], [abs(x - 15) for x in range(30)])
     """
 
     def __init__(self, max_terms: int = 60, n_knots: int = 8) -> None:

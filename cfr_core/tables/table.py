@@ -233,6 +233,23 @@ def read_table(path: str | Path, *, sheet: str | None = None, decimal: str | Non
 
     A filled cell that has no one value (``<1.8``) becomes NaN, and a row that does not fit the header
     is skipped. Each is listed in ``attrs["unread"]``, and a TableWarning counts them.
+
+    Parameters
+    ----------
+    path : str or Path
+        CSV, TSV, text, xlsx or Parquet.
+    sheet : str, optional
+        Of a workbook.
+    decimal : "." or ",", optional
+        Settles cells such as ``1,234``.
+
+    Returns
+    -------
+    DataFrame
+
+    Examples
+    --------
+    >>> table = read_table("samples.csv")  # doctest: +SKIP
     """
     table = open_table(path, sheet=sheet, decimal=decimal)
     frame = table.cells.assign(**{name: table.numbers(name).values for name in table.numeric_columns})

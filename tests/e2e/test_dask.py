@@ -14,14 +14,6 @@ from screening import HydrideEnsemble, compare_models, curate, example_reports, 
 distributed = pytest.importorskip("distributed")
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=0
-    ) as local:
-        yield local
-
-
 def test_a_study_gives_the_same_numbers_when_a_worker_is_killed(cluster):
     killed = []
 

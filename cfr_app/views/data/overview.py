@@ -10,8 +10,8 @@ from cfr_app.ui import controls
 from cfr_app.ui.display import download, draw_table, show_figure, show_metrics, show_table
 from cfr_app.ui.page import link_to
 from cfr_app.ui.text import literal
-from cfr_app.understood import reason_counts
 from cfr_app.views.data.exclusions import show_exclusions
+from cfr_app.words.tables import reason_counts
 from cfr_core.datasets import PUBLIC_DATA, Dataset
 from cfr_core.figures.data import element_summary, target_histogram
 from cfr_core.figures.periodic_table import periodic_table

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from cfr_app.study_text import groups_finding, groups_table
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure, show_table
 from cfr_app.ui.text import literal
+from cfr_app.words.studies import groups_finding, groups_table
 from cfr_core.figures.discoveries import group_ranks, group_values
 from cfr_core.figures.parity import parity
 from cfr_core.studies.discoveries import FEWEST_GROUP_ROWS, RANK_TOLERANCE

@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from cfr_app.report.footer import data_line
-from cfr_app.study_text import extent, finding, headline, standings
 from cfr_app.ui import controls
 from cfr_app.ui.display import download, show_figure, show_table
 from cfr_app.ui.text import literal
 from cfr_app.views.extrapolation.discoveries import show_families, show_family_rows
 from cfr_app.views.extrapolation.significance import show_across, show_significance
 from cfr_app.views.extrapolation.studies import SAVED
+from cfr_app.words.studies import extent, finding, headline, standings
 from cfr_core.datasets import PUBLIC_DATA
 from cfr_core.figures.parity import binned_parity, parity
 from cfr_core.figures.study import forward_curves, kappa_heatmap, score_boxes

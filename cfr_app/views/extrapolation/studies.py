@@ -5,7 +5,6 @@ from functools import cache
 import streamlit as st
 
 from cfr_app.locations import EXAMPLES
-from cfr_app.study_text import study_title
 from cfr_app.ui import controls
 from cfr_app.ui.background import Outcome, background, label_outcome
 from cfr_app.ui.data import current_dataset, current_table, dataset_line, guessed_recipe
@@ -13,6 +12,7 @@ from cfr_app.ui.page import showing_errors
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
 from cfr_app.views.extrapolation.setup import choose_settings
+from cfr_app.words.studies import study_title
 from cfr_core.datasets import Dataset
 from cfr_core.storage import load
 from cfr_core.studies.result import StudyResult

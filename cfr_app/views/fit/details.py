@@ -7,11 +7,11 @@ import pandas as pd
 import streamlit as st
 from sklearn.base import clone
 
-from cfr_app.fit_words import amount, capitalised, named
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure
 from cfr_app.ui.memo import remembered
 from cfr_app.views.fit.work import Fit, tested
+from cfr_app.words.fit import amount, capitalised, named
 from cfr_core.datasets import Dataset
 from cfr_core.descriptors import describe_feature
 from cfr_core.figures.fit import effect_curves, error_by_depth

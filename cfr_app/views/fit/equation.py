@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from cfr_app.fit_words import amount
 from cfr_app.ui import controls
 from cfr_app.ui.display import download, show_figure
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.text import literal
 from cfr_app.views.fit.details import NOT_A_CAUSE, usual_values
 from cfr_app.views.fit.work import Fit, tested
+from cfr_app.words.fit import amount
 from cfr_core.descriptors import describe_feature
 from cfr_core.equation.equation import Equation
 from cfr_core.equation.latex import fraction_latex, linear_latex

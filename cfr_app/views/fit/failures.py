@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from cfr_app import fit_words
 from cfr_app.jobs import inputs_key
 from cfr_app.report.footer import Footer
 from cfr_app.ui.display import show_figure
@@ -10,6 +9,7 @@ from cfr_app.ui.text import literal
 from cfr_app.views.fit.keeping import offer_model
 from cfr_app.views.fit.settings import TWO_STAGE
 from cfr_app.views.fit.work import from_job
+from cfr_app.words import fit as fit_words
 from cfr_core.datasets import Dataset
 from cfr_core.figures.fit import chances
 from cfr_core.figures.parity import parity

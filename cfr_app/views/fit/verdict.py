@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from cfr_app import fit_words
-from cfr_app.fit_words import amount
 from cfr_app.ui.display import show_figure, show_metrics
 from cfr_app.ui.text import literal
 from cfr_app.views.fit.work import Fit
+from cfr_app.words import fit as fit_words
+from cfr_app.words.fit import amount
 from cfr_core.figures.fit import learning_curve, model_errors
 from cfr_core.figures.style import column_name
 from cfr_core.studies.verdict import BLEND, LINE, MEAN, SPLINE, Contest, LearningCurve, Verdict

@@ -3,11 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from cfr_app.hydride_wording import pressure_sentence
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure, show_metrics
 from cfr_app.ui.text import literal
 from cfr_app.views.hydride_screening.choices import ChosenCampaign
+from cfr_app.words.hydrides import pressure_sentence
 from screening.figures import training
 from screening.model.importance import MEASURES
 from screening.model.validation import HOT_K, RANDOM_ROWS, UNSEEN_FORMULA, UNSEEN_SYSTEM

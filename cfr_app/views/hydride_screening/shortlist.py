@@ -5,7 +5,6 @@ from math import ceil
 import pandas as pd
 import streamlit as st
 
-from cfr_app.hydride_wording import error_sentence, search_methods
 from cfr_app.ui import controls
 from cfr_app.ui.background import background
 from cfr_app.ui.display import download, show_figure
@@ -14,6 +13,7 @@ from cfr_app.ui.page import showing_errors
 from cfr_app.views.hydride_screening.choices import ChosenCampaign, offer_literature
 from cfr_app.views.hydride_screening.filters import choose_rules, formula_limits, show_filters
 from cfr_app.views.hydride_screening.tables import show_compounds
+from cfr_app.words.hydrides import error_sentence, search_methods
 from cfr_core.formulas import subscripted
 from cfr_core.prediction.model import LIQUID_NITROGEN_K
 from screening.curation.lookup import Status

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from cfr_app import advice
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure, show_table
 from cfr_app.ui.memo import remembered
@@ -11,6 +10,7 @@ from cfr_app.ui.text import literal
 from cfr_app.views.next_samples.campaign import Campaign
 from cfr_app.views.next_samples.weighing import show_masses
 from cfr_app.views.next_samples.where import choose_space, space_key
+from cfr_app.words import next_samples as advice
 from cfr_core.errors import InputError
 from cfr_core.figures.planning import space_figure
 from cfr_core.planning.batch import Plan

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from cfr_app import advice
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure, show_table
 from cfr_app.ui.memo import remembered
 from cfr_app.views.next_samples.where import choose_exclusions, choose_hull
+from cfr_app.words import next_samples as advice
 from cfr_core.figures.prediction import prediction_intervals
 from cfr_core.formulas import SYMBOLS, subscripted
 from cfr_core.planning.shortlist import leads

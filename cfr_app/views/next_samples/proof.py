@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from cfr_app import advice
 from cfr_app.ui.background import background
 from cfr_app.ui.display import show_figure, show_metrics
 from cfr_app.views.next_samples.campaign import Campaign
+from cfr_app.words import next_samples as advice
 from cfr_core.figures.planning import replay_figure
 from cfr_core.planning.replays import FEWEST_SAMPLES, MOST_EXPERIMENTS, START_ROWS, Replay, Strategy, replay
 

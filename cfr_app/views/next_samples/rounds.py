@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from cfr_app import advice
 from cfr_app.ui import controls
 from cfr_app.ui.display import download, show_figure
 from cfr_app.ui.page import showing_errors
@@ -10,6 +9,7 @@ from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import visitor_store
 from cfr_app.views.next_samples.campaign import Campaign
 from cfr_app.views.next_samples.weighing import show_masses
+from cfr_app.words import next_samples as advice
 from cfr_core.figures.planning import progress_figure
 from cfr_core.planning.logbook import ROUND, Outcome, sample_names
 from cfr_core.planning.spaces import FORMULA

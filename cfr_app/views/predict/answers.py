@@ -4,14 +4,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cfr_app.answer_table import (
-    NEAREST,
-    answer_headings,
-    answer_table,
-    interval_remark,
-    names_system,
-    sentence,
-)
 from cfr_app.ui import controls
 from cfr_app.ui.columns import choose_columns
 from cfr_app.ui.data import table_upload
@@ -21,6 +13,14 @@ from cfr_app.ui.text import literal
 from cfr_app.views.predict.compound import show_compound
 from cfr_app.views.predict.model import Question, fixed_inputs
 from cfr_app.views.predict.system import show_system
+from cfr_app.words.answers import (
+    NEAREST,
+    answer_headings,
+    answer_table,
+    interval_remark,
+    names_system,
+    sentence,
+)
 from cfr_core.datasets.cleaning import formula_notes
 from cfr_core.errors import InputError
 from cfr_core.figures.prediction import prediction_intervals

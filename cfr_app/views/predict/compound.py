@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cfr_app.answer_table import VERDICTS, percent, sentence
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure, show_metrics
 from cfr_app.ui.memo import remembered
 from cfr_app.ui.text import literal
 from cfr_app.views.predict.model import READY, Question
 from cfr_app.views.predict.system import show_reports
+from cfr_app.words.answers import VERDICTS, percent, sentence
 from cfr_core.datasets.literature import measured
 from cfr_core.figures.prediction import contribution_waterfall
 from cfr_core.formulas import subscripted

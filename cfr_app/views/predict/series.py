@@ -3,12 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from cfr_app.answer_table import series_finding
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure
 from cfr_app.ui.memo import remembered
 from cfr_app.views.predict.model import READY, Question, fixed_inputs
 from cfr_app.views.predict.system import LITERATURE_FOOTER
+from cfr_app.words.answers import series_finding
 from cfr_core.datasets.literature import SOURCE
 from cfr_core.errors import InputError
 from cfr_core.figures.prediction import series_curve

@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from cfr_app.answer_table import report_table, system_finding
 from cfr_app.ui import controls
 from cfr_app.ui.display import show_figure, show_table
 from cfr_app.ui.text import literal
+from cfr_app.words.answers import report_table, system_finding
 from cfr_core.datasets.literature import CAVEAT, SOURCE, measured, system_elements
 from cfr_core.figures.prediction import reports_by_year
 

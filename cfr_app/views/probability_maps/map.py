@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cfr_app.map_words import can_be_judged, map_finding, rule_name, within_family
 from cfr_app.ui import controls
 from cfr_app.ui.columns import choose_columns
 from cfr_app.ui.data import table_upload
@@ -16,6 +15,7 @@ from cfr_app.ui.memo import remembered
 from cfr_app.ui.page import showing_errors
 from cfr_app.ui.text import literal
 from cfr_app.views.probability_maps.source import Source, Texts
+from cfr_app.words.maps import can_be_judged, map_finding, rule_name, within_family
 from cfr_core.descriptors import describe_feature
 from cfr_core.figures.qeg_classifiers import calibration_plot
 from cfr_core.figures.qeg_features import mixing_loadings

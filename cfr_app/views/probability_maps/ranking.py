@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from cfr_app.fit_words import amount
 from cfr_app.ui import controls
 from cfr_app.ui.background import background
 from cfr_app.ui.data import dataset_line
@@ -10,6 +9,7 @@ from cfr_app.ui.display import draw_table, show_figure, show_metrics, show_table
 from cfr_app.ui.page import showing_errors
 from cfr_app.views.probability_maps import settings as qeg_settings
 from cfr_app.views.probability_maps.source import Source, Texts, source_of
+from cfr_app.words.fit import amount
 from cfr_core.datasets import Dataset
 from cfr_core.descriptors import describe_feature
 from cfr_core.figures.parity import parity

@@ -40,10 +40,17 @@ _MIN_EFFECT = 0.02
 
 @dataclass(frozen=True)
 class InvariantSearch:
-    """``pairs`` has first, second, verdict, ratio (b / a) and scatter, the best aligned pair first.
+    """Which pairs of features act only through one product of powers.
 
-    Scatter is the RMS angle, in degrees, between the rows' gradients and their common direction.
-    ``r2`` is the network's on rows it did not see; ``sensitivities`` holds x df/dx of the tested columns.
+    Attributes
+    ----------
+    pairs : DataFrame
+        first, second, verdict, ratio (b / a) and scatter, the best aligned pair first. Scatter is the RMS
+        angle, in degrees, between the rows' gradients and their common direction.
+    r2 : float
+        The network's, on rows it did not see.
+    sensitivities : DataFrame
+        x df/dx of the tested columns.
     """
 
     pairs: pd.DataFrame
@@ -81,7 +88,22 @@ def find_invariant_groups(
     seed: int = 0,
     runner: Runner | None = None,
 ) -> InvariantSearch:
-    """Model the target on all the columns, and test every pair among the first ``n_tested``."""
+    """Model the target on all the columns, and test pairs of them for acting only as x^a y^b.
+
+    Parameters
+    ----------
+    features : DataFrame
+    target : array
+    n_tested : int
+        Every pair among this many first columns is tested.
+    seed : int
+    runner : Runner, optional
+        Spreads and stores the work.
+
+    Returns
+    -------
+    InvariantSearch
+    """
     require_whole("n_tested", n_tested, 2, 100)
     features = features.loc[:, features.nunique() > 1]
     if features.shape[1] < 2 or len(features) < _MIN_ROWS or not np.ptp(target):
@@ -136,7 +158,22 @@ def common_direction(sensitivities: np.ndarray) -> tuple[float, float]:
 
 
 def synthetic_check(seed: int = 0, runner: Runner | None = None) -> InvariantSearch:
-    """The search on SYNTHETIC_LAW with 1% noise: x1 and x2 form its only group, with b / a = -1.5."""
+    """The search on SYNTHETIC_LAW with 1% noise: x1 and x2 form its only group, with b / a = -1.5.
+
+    Parameters
+    ----------
+    seed : int
+    runner : Runner, optional
+        Spreads and stores the work.
+
+    Returns
+    -------
+    InvariantSearch
+
+    Examples
+    --------
+    >>> pairs = synthetic_check().pairs
+    """
     rng = np.random.default_rng(seed)
     x = pd.DataFrame(rng.uniform(1, 3, (1500, 4)), columns=["x1", "x2", "x3", "x4"])
     group = x.x1**2 / x.x2**3

@@ -26,10 +26,23 @@ _TUNING_GRID = {"min_variance": (0.0, 0.01), "percentile": (50, 75, 100), "max_f
 class RankingSettings:
     """Filters run in this order, on features scaled to [0, 1].
 
-    max_correlation: of two features that correlate more, the one less tied to the target goes.
-    min_variance: features that vary no more than this go.
-    percentile: the share of the rest that stays, by correlation with the target.
-    tune: choose ``min_variance``, ``percentile`` and ``max_features`` by 5-fold cross-validation.
+    Parameters
+    ----------
+    max_correlation : float
+        Of two features that correlate more, the one less tied to the target goes.
+    min_variance : float
+        Features that vary no more than this go.
+    percentile : int
+        The share of the rest that stays, by correlation with the target.
+    max_features : float
+        The share of features tried at each split.
+    n_trees, explained_rows : int
+    tune : bool
+        Choose ``min_variance``, ``percentile`` and ``max_features`` by 5-fold cross-validation.
+
+    Examples
+    --------
+    >>> settings = RankingSettings(percentile=50)
     """
 
     max_correlation: float = 0.95
@@ -52,10 +65,20 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Ranking:
-    """``importance`` is the mean absolute SHAP value of each of ``columns``, largest first.
+    """Features by importance; ``to_frame`` gives the table.
 
-    ``dropped`` gives the reason for every other feature, and ``settings`` are those after tuning.
-    ``parity`` has the held-out rows' name, measured and predicted target. A shared result has no rows.
+    Attributes
+    ----------
+    columns : tuple of str
+        The most important first.
+    importance : array
+        Their mean absolute SHAP values.
+    dropped : dict of str
+        The reason for every other feature.
+    settings : RankingSettings
+        After any tuning.
+    parity : DataFrame or None
+        The held-out rows' name, measured and predicted target. A shared result has no rows.
     """
 
     columns: tuple[str, ...]
@@ -103,7 +126,27 @@ class Ranking:
 def rank_features(
     dataset: Dataset, settings: RankingSettings | None = None, seed: int = 0, runner: Runner | None = None
 ) -> Ranking:
-    """Rank on the training rows; the held-out rows only judge the regressor."""
+    """Rank features by their SHAP values on the training rows; the held-out rows only judge the regressor.
+
+    Parameters
+    ----------
+    dataset : Dataset
+    settings : RankingSettings, optional
+    seed : int
+        Picks the held-out rows.
+    runner : Runner, optional
+        Spreads and stores the work.
+
+    Returns
+    -------
+    Ranking
+
+    Examples
+    --------
+    >>> from cfr_core.datasets import load_dataset
+    >>> data = load_dataset("bundled")
+    >>> best = rank_features(data).columns[:3]
+    """
     settings, runner = settings or RankingSettings(), runner or Runner()
     _check(settings)
     is_test = held_out(dataset, seed)

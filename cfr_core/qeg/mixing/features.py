@@ -27,10 +27,25 @@ class MixedFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     """Trezza and Chiavazzo's mixed features, scaled to [0, 1] on the training rows.
 
     Features are first put in [1, 2] as x; new rows are clipped to that range.
-    form: "linear" is sum(a x), "power" is prod(x ** a). Each column of a (``weights_``) has length 1.
-    search: "gradient", or the paper's "genetic" search, which the remaining settings steer.
-    distance: "bhattacharyya", "earth_movers" or "neighbours".
-    objective: "single", or "pareto", which keeps ``front_`` and takes its utopia point.
+
+    Parameters
+    ----------
+    n_components : 1 or 2
+    form : "linear" or "power"
+        sum(a x), or prod(x ** a). Each column of a (``weights_``) has length 1.
+    search : "gradient" or "genetic"
+        The genetic search is the paper's, and the next settings steer it.
+    distance : "bhattacharyya", "earth_movers" or "neighbours"
+    objective : "single" or "pareto"
+        The latter keeps ``front_`` and takes its utopia point.
+    population, generations : int
+    random_state : int or None
+
+    Examples
+    --------
+    >>> from cfr_core.datasets import load_dataset
+    >>> data = load_dataset("bundled")
+    >>> points = MixedFeatures(random_state=0).fit_transform(data.features, data.target >= 77)
     """
 
     def __init__(

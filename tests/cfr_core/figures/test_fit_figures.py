@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cfr_app.fit_words import headline
+from cfr_app.words.fit import headline
 from cfr_core import SplineCFR
 from cfr_core.datasets import load_dataset
 from cfr_core.figures import fit

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cfr_app.study_text import headline
+from cfr_app.words.studies import headline
 from cfr_core.datasets import load_dataset
 from cfr_core.parallel import Runner
 from cfr_core.studies.protocols import SplitKind

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cfr_app.answer_table import percent
+from cfr_app.words.answers import percent
 from cfr_core.figures.style import column_name
 from cfr_core.formulas import subscripted
 from cfr_core.planning.batch import Plan, Reason
