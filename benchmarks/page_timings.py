@@ -3,15 +3,14 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from driving import Dashboard, Server
+from driving import Dashboard, Server, loopback_browser
 from measuring import Plan, seconds
 from playwright.sync_api import TimeoutError as BrowserTimeout
-from playwright.sync_api import sync_playwright
 from sample_tables import table_of
 
 from cfr_app.jobs import jobs_of
@@ -29,7 +28,6 @@ _NEW_FIGURE = f"""{_FIGURES}.some(plot => !plot.closest('[data-stale="true"]')
 class Visitor(Dashboard):
     def __init__(self, browser: Any, url: str, plan: Plan, home: Path) -> None:
         super().__init__(browser, url)
-        self.context.unroute_all()  # the test driver's filter would pass every request through Python
         self.plan, self.home = plan, home
 
     def time_of(self, action: Callable[[], Any]) -> float | None:
@@ -59,17 +57,10 @@ class Visitor(Dashboard):
         return self.time_of(partial(self.page.locator("input[type=file]").last.set_input_files, path))
 
 
-@contextmanager
-def _chromium() -> Iterator[Any]:
-    with sync_playwright() as playwright:
-        loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[loopback_only])
-
-
 def start(plan: Plan, folder: Path) -> Iterator[str]:
     """The first of the two starts finds no compiled kernels, as after installing."""
     times: dict[str, list[float | None]] = {}
-    with _chromium() as browser:
+    with loopback_browser(shutil.which("chromium")) as browser:
         for attempt in range(2):
             home, started = folder / str(attempt), time.perf_counter()
             with (
@@ -106,7 +97,7 @@ def _own_table(visitor: Visitor, path: Path) -> Iterator[tuple[str, Callable[[],
 
 
 def pages(plan: Plan, folder: Path) -> Iterator[str]:
-    with _chromium() as browser, Server() as server:
+    with loopback_browser(shutil.which("chromium")) as browser, Server() as server:
         with Visitor(browser, server.url, plan, folder) as visitor:
             visitor.open()
             time.sleep(_READING_SECONDS)

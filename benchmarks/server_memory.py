@@ -10,23 +10,21 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import sync_playwright
 from sample_tables import table_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from driving import Dashboard, Server
+from driving import Dashboard, Server, loopback_browser
 
 VISITORS, ROWS = 6, 150_000
 
 
 def main(folder: Path, changes: int) -> None:
     with (
-        sync_playwright() as playwright,
+        loopback_browser(shutil.which("chromium")) as browser,
         Server(TC_EXPLORER_HOME=str(folder)) as server,
         ExitStack() as stack,
     ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         process = psutil.Process(server.process.pid)
         visitors = [stack.enter_context(Dashboard(browser, server.url)) for _ in range(VISITORS)]
         for seed, visitor in enumerate(visitors):

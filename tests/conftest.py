@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from driving import ROOT, Dashboard, Server, assert_healthy
+from driving import ROOT, Dashboard, Server, assert_healthy, loopback_browser
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -53,10 +53,8 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def browser(chromium):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with loopback_browser(chromium) as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")

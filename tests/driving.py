@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -82,6 +83,16 @@ class Server:
         self.process.wait()
 
 
+@contextmanager
+def loopback_browser(executable):
+    """Chromium, unable to reach any other host."""
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=flags)
+
+
 class Dashboard:
     """One visitor. ``page`` is Playwright's; the methods wait until Streamlit has finished drawing."""
 
@@ -91,17 +102,14 @@ class Dashboard:
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
         self.context.set_default_timeout(60_000)
-        self.context.route(
-            lambda address: not address.startswith(("http://127.0.0.1", "blob:", "data:", "file:")),
-            self._refuse,
-        )
+        self.context.on("request", self._note)
         self.context.add_init_script(_NOTE_REQUESTS)
         self.outside_requests = []
         self.page = self.context.new_page()
 
-    def _refuse(self, route):
-        self.outside_requests.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        if not request.url.startswith(("http://127.0.0.1", "blob:", "data:", "file:")):
+            self.outside_requests.append(request.url)
 
     def __enter__(self):
         return self
@@ -152,8 +160,10 @@ class Dashboard:
         return self.settle()
 
     def upload(self, path, nth=0, **settle):
-        with self.page.expect_response(re.compile("upload_file")):
-            self.page.locator("input[type=file]").nth(nth).set_input_files(path)
+        box = self.page.locator("input[type=file]").nth(nth).element_handle()
+        box.set_input_files(path)
+        # A page that has taken the file draws a new, empty box.
+        self.page.wait_for_function("box => !box.isConnected", arg=box)
         return self.settle(**settle)
 
     def download(self, text, nth=0):

@@ -50,6 +50,6 @@ def _of_trace(trace: Part) -> pd.DataFrame:
             marks = (marks[1:] + marks[:-1]) / 2
         arrays[axis] = marks[positions]
     columns = {
-        name: arrays[name].ravel() for name in _PER_POINT if np.shape(arrays.get(name)) == np.shape(cells)
+        name: arrays[name].ravel() for name in _PER_POINT if np.shape(arrays.get(name, 0)) == np.shape(cells)
     }
     return pd.DataFrame(columns).dropna(subset="z").infer_objects()

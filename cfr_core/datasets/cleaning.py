@@ -27,7 +27,14 @@ class NoRowsError(InputError):
 
 
 def build_dataset(table: Table, recipe: Recipe) -> Dataset:
-    """The rows of ``table`` that ``recipe`` keeps, with their features. Raises InputError if none is."""
+    """The rows that a recipe keeps, with their features. Raises InputError if it keeps none.
+
+    Parameters
+    ----------
+    table : Table
+        From ``public_table`` or ``cfr_core.tables.open_table``.
+    recipe : Recipe
+    """
     own = _own_rows(table, recipe)
     if recipe.literature is None:
         return own

@@ -24,9 +24,13 @@ _HOVER_WIDTH = 60
 
 @dataclass(frozen=True)
 class Bounds:
-    """The rows whose target is only known to lie below ``limits``, such as ``<1.8``.
+    """The rows whose target is only known to lie below a limit, such as ``<1.8``.
 
-    The other fields are as in a Dataset, whose numbering of ``groups`` and ``systems`` they continue.
+    Attributes
+    ----------
+    limits : ndarray
+    features, formulas, groups, systems, lines, extras
+        As in a Dataset, whose numbering of ``groups`` and ``systems`` they continue.
     """
 
     limits: np.ndarray
@@ -43,11 +47,26 @@ class Bounds:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Rows that share a number in ``groups`` are copies of one compound (or of one row of features).
+    """A table's usable rows, with their features and target.
 
-    ``formulas`` are as typed; they and ``systems`` are None for a numeric table. ``extras`` holds the
-    table's unused columns, such as sample ids. Rows such as ``<1.8`` are in ``bounds``, and ``left_out``
-    lists every other line of the file with its reason. ``column_units`` are those of ``recipe.columns``.
+    Attributes
+    ----------
+    features : DataFrame
+        The descriptors and the ``recipe``'s numeric columns, whose units are ``column_units``.
+    target : ndarray
+        Exact values of ``target_name``, in ``unit``.
+    formulas, systems : ndarray or None
+        As typed, and a number for each chemical system. None for a table of numbers.
+    groups : ndarray
+        Rows that share a number are copies of one compound, or of one row of features.
+    lines : ndarray
+        Each row's line in the file.
+    extras : DataFrame
+        The table's unused columns, such as sample ids.
+    bounds : Bounds
+        Rows such as ``<1.8``.
+    left_out : DataFrame
+        Every other line of the file, with its reason.
     """
 
     name: str

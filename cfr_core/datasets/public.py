@@ -74,7 +74,15 @@ PUBLIC_DATA = {
 
 
 def public_table(name: str, on_bytes: OnBytes | None = None) -> Table:
-    """One of PUBLIC_DATA, downloaded first if it is not in the data folder."""
+    """A public table, downloaded first if it is not in the data folder.
+
+    Parameters
+    ----------
+    name : str
+        A key of ``PUBLIC_DATA``.
+    on_bytes : callable, optional
+        Told of the download's progress.
+    """
     if name not in PUBLIC_DATA:
         raise InputError(
             f"There is no file or data set {name!r}. Give a file, or one of {', '.join(PUBLIC_DATA)}."

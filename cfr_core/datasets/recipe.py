@@ -17,12 +17,32 @@ CLASSICAL: dict[str, Any] = {"without_elements": ("Cu", "Fe", "Ni", "O"), "targe
 
 
 class Duplicates(StrEnum):
+    """What becomes of several rows of one compound at the same conditions.
+
+    Attributes
+    ----------
+    KEEP
+        Each stays a row.
+    AVERAGE
+        They become their mean if their SD is at most 5 K, and are left out otherwise.
+    """
+
     KEEP = "keep"
     AVERAGE = "average"
 
 
 class SystemMatch(StrEnum):
-    """How a compound's elements must relate to a chemical system's."""
+    """How a compound's elements must relate to a chemical system's.
+
+    Attributes
+    ----------
+    WITHIN
+        It has no other element.
+    EXACT
+        It has all of them and no other.
+    HOLDING
+        It has all of them, and may have more.
+    """
 
     WITHIN = "within"
     EXACT = "exact"
@@ -31,11 +51,31 @@ class SystemMatch(StrEnum):
 
 @dataclass(frozen=True)
 class Recipe:
-    """``nominal`` reads ``O7-δ`` as ``O7``. A row must hold one of ``with_elements``, if any are given.
+    """The columns, descriptors and filters that turn a table into a data set.
 
-    A Tc of ``no`` means below ``lowest_tested``, in K: by default 1.8, or the table's usual limit if higher.
-    ``system`` (such as ``"La-Sr-Cu-O"``), ``families`` and the years are further filters. ``literature``,
-    from ``literature_rows``, adds published compounds to learn from.
+    Parameters
+    ----------
+    target, formula : str
+        Column names. A table of numbers has no ``formula``.
+    descriptors : str
+        A descriptor set, such as "hamidieh", "magpie" or "physical".
+    columns : tuple of str
+        Numeric inputs, such as pressure.
+    nominal : bool
+        Read ``O7-δ`` as ``O7``.
+    duplicates : Duplicates
+    with_elements, without_elements : tuple of str
+        A row must hold one of the first, if any are given, and none of the second.
+    target_min, target_max : float, optional
+    lowest_tested : float, optional
+        A Tc of ``no`` means below this, in K: by default 1.8, or the table's usual limit if higher.
+    system : str
+        Such as "La-Sr-Cu-O", matched as ``system_match`` says.
+    system_match : SystemMatch
+    families : tuple of str
+    year_min, year_max : int, optional
+    literature : Recipe, optional
+        Published compounds to learn from too, from ``literature_rows``.
     """
 
     target: str
@@ -101,7 +141,14 @@ def usual_lowest_tested(table: Table, target: str) -> float:
 
 
 def suggest_recipe(table: Table, **choices: Any) -> Recipe:
-    """The guessed roles, overridden by any Recipe fields in ``choices``."""
+    """A recipe with the guessed formula, target and condition columns.
+
+    Parameters
+    ----------
+    table : Table
+    **choices
+        Fields of ``Recipe``, which override the guesses.
+    """
     roles = guess_roles(table, choices.get("target"), choices.get("formula", ...))
     if roles.target is None:
         raise InputError(

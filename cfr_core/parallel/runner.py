@@ -29,8 +29,18 @@ class Progress:
 class Runner:
     """How a long computation runs. ``Runner()`` uses every local core and stores nothing.
 
-    workers: local workers. scheduler: address of a Dask scheduler to use instead.
-    store: folder of finished pieces. core_locks: folder through which runners share the cores.
+    Parameters
+    ----------
+    workers : int, optional
+        Local workers.
+    scheduler : str, optional
+        The address of a Dask scheduler to use instead.
+    store : Path, optional
+        A folder of finished pieces, from which interrupted work resumes.
+    core_locks : Path, optional
+        A folder through which runners share the cores.
+    on_progress, on_partial : callable, optional
+        Told of the progress, and of results so far.
     """
 
     workers: int | None = None

@@ -45,11 +45,31 @@ def loads(data: bytes, kind: str) -> Any:
 
 
 def save(value: Any, path: str | Path, kind: str, *, compress: bool = True, private: bool = False) -> None:
+    """Write a value to a versioned file, whole or not at all.
+
+    Parameters
+    ----------
+    value
+        Plain data, arrays, tables and the types in ``STORED_TYPES``.
+    path : str or Path
+    kind : str
+        What the file is, such as "model". ``load`` must ask for the same.
+    compress : bool
+    private : bool
+        Let only the owner read it.
+    """
     write_atomically(Path(path), dumps(value, kind, compress=compress), private=private)
 
 
 def load(path: str | Path | bytes, kind: str) -> Any:
-    """Open a file, given its path or its content."""
+    """Open a file that ``save`` wrote. Raises StorageError for any other.
+
+    Parameters
+    ----------
+    path : str, Path or bytes
+        The file, or its content.
+    kind : str
+    """
     try:
         with (
             io.BytesIO(path)

@@ -111,22 +111,21 @@ def is_working(process):
 def test_eight_visitors_at_once_each_get_their_own_results(browser, tmp_path):
     with Server(TC_EXPLORER_HOME=str(tmp_path)) as server, contextlib.ExitStack() as stack:
         visitors = [stack.enter_context(Dashboard(browser, server.url)) for _ in range(8)]
-        for visitor in visitors:
-            visitor.page.goto(f"{server.url}/data")
         for number, visitor in enumerate(visitors, 1):
             rows = "".join(
-                f"{i % 37 / 37},{i % 11 / 11},{1000 * number + i % 37 + i % 5}\n" for i in range(300 * number)
+                f"{i % 37 / 37},{i % 11 / 11},{number * (i % 37 + i % 5)}\n" for i in range(300 * number)
             )
             (path := tmp_path / f"lab-{number}.csv").write_text(f"a,b,target\n{rows}")
-            visitor.settle().upload(path)
+            visitor.open("data").upload(path)
         # Half queue studies, more than may run at once, while all of them fit together.
         for visitor in visitors[:4]:
             visitor.go_to("Extrapolation").click("The paper's 100 runs").click("Run study")
         for visitor in visitors:
             visitor.page.get_by_test_id("stSidebarNav").get_by_text("Fit", exact=True).click()
         for number, visitor in enumerate(visitors, 1):
-            visitor.page.get_by_text("Predicted against measured").wait_for()
-            assert f"lab-{number}.csv: {300 * number:,} rows" in visitor.settle().text
-            measured = visitor.page.evaluate("document.querySelector('.js-plotly-plot')._fullData[0].x[0]")
-            assert measured // 1000 == number
+            verdict = visitor.page.get_by_text(re.compile("against .* for the mean")).first.inner_text()
+            assert f"lab-{number}.csv: {300 * number:,} rows" in visitor.text
+            spread = float(re.search(r"against ([\d.]+)", verdict)[1])
+            assert spread == pytest.approx(10.8 * number, rel=0.05)
+            visitor.page.close()
         assert len(list(tmp_path.glob("visitors/*/jobs/study/request"))) == 4

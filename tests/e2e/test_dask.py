@@ -52,7 +52,8 @@ def test_the_command_takes_a_scheduler(cluster):
     done = run_command(
         "compare", "bundled", "--model", "linear", "--runs", 2, "--scheduler", cluster.scheduler_address
     )
-    assert "Linear has the lowest error" in done.stdout
+    assert done.stdout == run_command("compare", "bundled", "--model", "linear", "--runs", 2).stdout
+    assert "Median RMSE" in done.stdout
 
 
 def test_the_manuals_cluster_listens_on_loopback_alone():

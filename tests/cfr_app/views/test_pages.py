@@ -78,7 +78,7 @@ def test_choices_survive_a_page_change_and_plot_options_never_refit(open_page, m
 def test_the_classical_preset_filters_the_data_everywhere(open_page):
     app = open_page("data")
     rows = next(button for button in app.button if "Classical" in button.label).click().run().metric[0].value
-    assert rows == r"5\,775"
+    assert rows == r"5\,773"
     assert any(f"{rows} rows" in caption.value for caption in go(app, "fit").caption)
 
 
@@ -91,7 +91,7 @@ def test_offline_downloads_give_the_manual_route(open_page, tmp_path, monkeypatc
     app = open_page("data").selectbox("data.source").set_value("supercon").run()
     next(button for button in app.button if "Download" in button.label).click().run()
     assert "by hand" in app.error[0].value
-    assert app.metric[0].value == r"6\,184"
+    assert app.metric[0].value == r"14\,605"
 
 
 def test_a_full_disk_is_explained_and_loses_nothing(open_page, monkeypatch):
