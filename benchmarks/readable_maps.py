@@ -20,7 +20,8 @@ if __name__ == "__main__":
             f"Map within one family ({yardsticks.family})": yardsticks.within,
         }
         rows.append(
-            {name: own.merits()["AUC"] for name, own in performances.items()} | {"Axes": axes.methods()}
+            {name: own.merits()["AUC"] for name, own in performances.items()}
+            | {"Calibration gap": performances["Map"].calibration_gap, "Axes": axes.methods()}
         )
     table = pd.DataFrame(rows)
     print(

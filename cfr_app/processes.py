@@ -23,8 +23,10 @@ def start_module(name: str, *arguments: str) -> subprocess.Popen[bytes]:
     )
 
 
-def lower_priority() -> None:
+def lower_priority(*, only_when_idle: bool = False) -> None:
     if sys.platform == "win32":
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        psutil.Process().nice(
+            psutil.IDLE_PRIORITY_CLASS if only_when_idle else psutil.BELOW_NORMAL_PRIORITY_CLASS
+        )
     else:
-        os.nice(_NICENESS)
+        os.nice(19 if only_when_idle else _NICENESS)

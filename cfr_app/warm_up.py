@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
 from cfr_app.locations import PACKAGE_PARENT, source_digest
@@ -20,7 +21,7 @@ from cfr_app.processes import lower_priority, start_module
 from cfr_core.files import kernel_folder
 
 # The browser is still fetching its plotting code then, and needs the server's attention.
-_PAUSE_SECONDS = 1.0
+_PAUSE_SECONDS = 2.0
 # Two threads that enter one library's import cycle from different ends can see it half loaded.
 _importing = threading.Lock()
 _drawing: set[object] = set()
@@ -58,11 +59,27 @@ def _rehearse() -> Iterator[object]:
     tc = np.arange(20.0) ** 2 % 17 + 1
     features = np.random.default_rng(0).random((400, 2))  # a short table would be solved without kernels
     yield cfr_core.SplineCFR(depth=1).fit(features, features[:, 0]).predict(features)
-    yield cfr_core.measured("MgB2")
     yield cfr_core.BlendRegressor().fit(formulas, tc).predict(formulas)
     yield cfr_core.load_model("superconductors").answer(formulas[:1])
     yield cfr_core.featurize(formulas, "magpie")
     yield screening.triangle(screening.HydrideEnsemble.bundled(), "Ca", "Ti", 200)
+
+
+def _prepare_first_results() -> Iterator[object]:
+    """The slow parts of what the pages open on."""
+    from cfr_app.ui.data import dataset_from, guessed_recipe, included_table
+    from cfr_app.views.probability_maps.settings import first_axes
+    from cfr_core import load_model
+    from cfr_core.datasets.public import DEFAULT_DATA
+    from cfr_core.planning.published import nearest_published
+    from cfr_core.prediction.verdicts import assess
+    from cfr_core.qeg.classes import suggest_threshold
+
+    yield assess(ready := load_model("superconductors"), ["MgB2", "NaCl"])
+    yield ready.explain(["MgB2"])
+    yield (dataset := dataset_from(table := included_table(DEFAULT_DATA), guessed_recipe(table)))
+    yield first_axes(dataset, suggest_threshold(dataset))
+    yield nearest_published(["MgB2"])
 
 
 def _compiled_mark() -> Path:
@@ -88,7 +105,7 @@ def warm_up() -> None:
     gc.freeze()
     if compiler:
         compiler.wait()
-    for _ in _rehearse():
+    for _ in chain(_rehearse(), _prepare_first_results()):
         while _drawing:
             time.sleep(0.05)
     gc.freeze()
@@ -109,7 +126,7 @@ def warm_up_once() -> None:
 
 
 if __name__ == "__main__":
-    lower_priority()
+    lower_priority(only_when_idle=True)  # a page that needs a kernel sooner compiles it itself
     list(_rehearse())
     with suppress(OSError):
         _compiled_mark().touch()

@@ -14,7 +14,6 @@ from cfr_app.serving import forbid_address_lookups
 from cfr_app.ui import controls
 from cfr_app.ui.text import literal
 from cfr_app.ui.visitor import cookie_script, visitor_store
-from cfr_app.warm_up import warm_up_once
 from cfr_app.workspace.first_release import keep_first_default
 from cfr_app.workspace.store import item_title
 from cfr_core.errors import InputError, StorageError
@@ -112,7 +111,6 @@ def page(title: str, lead: str) -> Iterator[None]:
         yield
     with st.sidebar, showing_errors():
         _storage_warnings()
-    warm_up_once()
 
 
 def _sidebar() -> None:

@@ -100,7 +100,8 @@ def sentence(model: Model, label: str, answer: pd.Series, level: float) -> str:
     if "verdict" not in answer:
         return f"{name}: {signature.quantity} {value}" + ("" if answer["supported"] else ", unsupported")
     if answer["reports"] and not answer["mark"]:
-        return f"{name} is reported at {answer['tc']:.3g} K; the model gives {value}"
+        seen = ", which trained on it," if model.known_rows and model.known_rows.has_trained_on(label) else ""
+        return f"{name} is reported at {answer['tc']:.3g} K; the model{seen} gives {value}"
     joint = "at" if answer["verdict"] == Verdict.EXPECTED else "but if so at"
     return f"{name} is {VERDICTS[answer['verdict']]}, {joint} {value}"
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cfr_core.datasets import Dataset
-from cfr_core.formulas import Compositions, parse_formulas, subscripted
+from cfr_core.formulas import Compositions, parse_each, parse_formulas, subscripted
 from cfr_core.regressors.domain import LIKE_TRAINING as LIKE_TRAINING
 from cfr_core.regressors.domain import Domain
 from cfr_core.regressors.samples import Samples
@@ -85,6 +85,13 @@ class KnownRows:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The closest known rows and their distances: by composition, else by range-scaled columns."""
         return Domain(self.samples).nearest(Samples(compositions, columns), NEIGHBOURS)
+
+    def has_trained_on(self, formula: str) -> bool:
+        """Whether the model saw this very compound, so that agreeing with its Tc proves nothing."""
+        if self.compositions is None:
+            return False
+        keys = parse_each([formula], nominal=True)[0].keys
+        return len(keys) > 0 and bool(np.any(self.compositions.keys[self.trained] == keys[0]))
 
     def support(self, compositions: Compositions | None, columns: np.ndarray) -> np.ndarray:
         """For each new row, the most serious way in which it is unlike the training rows."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -11,7 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from cfr_core.checks import require_choice, require_whole
 from cfr_core.errors import InputError
+from cfr_core.evaluation.chances import calibrated_log_odds, fit_log_odds
 from cfr_core.evaluation.support import gravest
+from cfr_core.parallel.blas import one_blas_thread
 from cfr_core.qeg.binning import Binning
 from cfr_core.qeg.gaussian_classes import log_posteriors, pick_axes
 from cfr_core.qeg.maxent import max_entropy_log_grid
@@ -42,6 +45,8 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
     degree : int
         Highest total power of the matched moments; 2 means the means and covariances.
     random_state : int or None
+    calibrated : bool
+        Bend the posterior, keeping its order, to match the training rows' outcomes. It takes two classes.
 
     Examples
     --------
@@ -57,12 +62,14 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
         n_bags: int = 0,
         degree: int = 2,
         random_state: Any = 0,
+        calibrated: bool = False,
     ) -> None:
         self.bins = bins
         self.rule = rule
         self.n_bags = n_bags
         self.degree = degree
         self.random_state = random_state
+        self.calibrated = calibrated
 
     def fit(self, X: Any, y: Any) -> Self:
         require_choice("rule", self.rule, RULES)
@@ -73,8 +80,8 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("The rows hold one class only. Move the threshold so that both sides have rows.")
-        if self.rule == "difference" and len(self.classes_) > 2:
-            raise InputError("Only binary classification is supported by rule 'difference'; use 'posterior'.")
+        if self._takes_two_classes and len(self.classes_) > 2:
+            raise InputError("Only binary classification is supported by rule 'difference' and calibration.")
 
         shape = self._grid_shape(X.shape[1])
         self.axes_ = (
@@ -89,11 +96,12 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
         self.log_grids_ = np.array(
             [max_entropy_log_grid(counts, self.degree, self.n_bags, rng) for counts in self.counts_]
         )
+        self.log_odds_ = self._fit_calibration() if self.calibrated else None
         return self
 
     def posterior_grids(self) -> np.ndarray:
         """The probability of each class in each bin."""
-        return np.exp(log_posteriors(self._log_joint()))
+        return np.exp(self._log_posteriors())
 
     def paper_score_grid(self) -> np.ndarray:
         """The difference as the paper draws it: shifted to start at 0 and summing to 1 over the bins."""
@@ -110,7 +118,7 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
         bins = self._locate(X)
         if self.rule == "difference":
             return self._difference()[bins]
-        grids = log_posteriors(self._log_joint())
+        grids = self._log_posteriors()
         return (grids[1] - grids[0])[bins] if len(grids) == 2 else np.moveaxis(grids, 0, -1)[bins]
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -140,8 +148,12 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = self.rule != "difference"
+        tags.classifier_tags.multi_class = not self._takes_two_classes
         return tags
+
+    @property
+    def _takes_two_classes(self) -> bool:
+        return self.rule == "difference" or self.calibrated
 
     def _grid_shape(self, n_columns: int) -> tuple[int, ...]:
         bins: list[Any] = np.ravel(self.bins).tolist()
@@ -169,6 +181,19 @@ class QEGClassifier(ClassifierMixin, BaseEstimator):
     def _log_joint(self) -> np.ndarray:
         sizes = self.counts_.sum(axis=tuple(range(1, self.counts_.ndim)), keepdims=True)
         return self.log_grids_ + np.log(sizes)
+
+    def _log_posteriors(self) -> np.ndarray:
+        joint = self._log_joint()
+        if self.log_odds_ is None:
+            return log_posteriors(joint)
+        odds = calibrated_log_odds(joint[1] - joint[0], self.log_odds_)
+        return log_expit(np.array([-odds, odds]))
+
+    @one_blas_thread()
+    def _fit_calibration(self) -> np.ndarray:
+        """A smooth surface spreads a broad class too thinly where a narrow one is, and so overrates that."""
+        joint, (classes, *bins) = self._log_joint(), np.nonzero(self.counts_)
+        return fit_log_odds((joint[1] - joint[0])[*bins], classes == 1, self.counts_[classes, *bins])
 
     def _difference(self) -> np.ndarray:
         joint = np.exp(self._log_joint())

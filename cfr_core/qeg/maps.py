@@ -189,11 +189,12 @@ class MapResult:
 
     def methods(self) -> str:
         grid, settings, axes = self.map.classifier, self.settings, self.map.axes
-        bags = f", averaged over {settings.n_bags} bootstrap samples" if settings.n_bags else ""
+        steps = f", averaged over {settings.n_bags} bootstrap samples" if settings.n_bags else ""
+        steps += ", with the posterior calibrated on the training rows" if grid.calibrated else ""
         return (
             f"Quasi-equilibrium grids (Trezza and Chiavazzo) for {self.map.class_names[1]} and the rest: "
             f"maximum-entropy distributions on {' × '.join(map(str, grid.binning_.shape))} bins matching "
-            f"moments to degree {grid.degree}{bags}. Axes: {axes.methods()}. They were fitted on "
+            f"moments to degree {grid.degree}{steps}. Axes: {axes.methods()}. They were fitted on "
             f"{grid.counts_.sum():,} rows; the other 15% were held out (seed {settings.seed})."
         )
 
@@ -256,7 +257,9 @@ def grid_classifier(
 ) -> QEGClassifier:
     bins = suggest_bins(points, axes) if settings.bins is None else settings.bins
     degree = suggest_degree(axes, bins, classes) if settings.degree is None else settings.degree
-    return QEGClassifier(bins, n_bags=settings.n_bags, degree=degree, random_state=settings.seed)
+    return QEGClassifier(
+        bins, n_bags=settings.n_bags, degree=degree, random_state=settings.seed, calibrated=True
+    )
 
 
 def mix_axes(

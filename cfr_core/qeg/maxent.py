@@ -5,6 +5,7 @@ finds it from a handful of unknowns, however many bins there are.
 """
 
 import warnings
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from cfr_core.errors import NumericsWarning
+from cfr_core.parallel import thread_map
 from cfr_core.parallel.blas import one_blas_thread
 
 _AIM = 1e-10
@@ -19,12 +21,14 @@ _ACCEPTED_MISMATCH = 1e-8
 _MAX_NEWTON_STEPS = 100
 _STEP_LENGTHS = 0.5 ** np.arange(60)
 _ROUNDING = 1e-14
+# Bags are solved together, as many as have this many bins in all.
+_BATCH_CELLS = 2**17
 
 
-class _Solution(NamedTuple):
+class _Solutions(NamedTuple):
     multipliers: np.ndarray
     log_probabilities: np.ndarray
-    mismatch: float
+    mismatch: np.ndarray
 
 
 def moment_basis(shape: tuple[int, ...], degree: int) -> np.ndarray:
@@ -57,68 +61,96 @@ def max_entropy_log_grid(
     if total == 0:
         return np.full(counts.shape, -np.log(counts.size))
     basis = moment_basis(counts.shape, degree)
-    frequencies = counts.ravel() / total
-    multipliers, log_grid, _ = _solve(basis, frequencies, np.zeros(len(basis)))
-    if n_bags:
-        rng = np.random.default_rng(rng)
-        occupied = np.flatnonzero(frequencies)
-        bag = np.zeros_like(frequencies)
-        log_sum = np.full_like(log_grid, -np.inf)
-        for drawn in rng.multinomial(total, frequencies[occupied], size=n_bags):
-            bag[occupied] = drawn / total
-            log_sum = np.logaddexp(log_sum, _solve(basis, bag, multipliers).log_probabilities)
-        log_grid = log_sum - np.log(n_bags)
-    return log_grid.reshape(counts.shape)
+    frequencies = counts.reshape(1, -1) / total
+    whole = _solve(basis, frequencies, np.zeros(len(basis)))
+    if not n_bags:
+        return whole.log_probabilities.reshape(counts.shape)
+    occupied = np.flatnonzero(frequencies)
+    drawn = np.random.default_rng(rng).multinomial(total, frequencies[0, occupied], size=n_bags)
+
+    def log_sum(some: np.ndarray) -> np.ndarray:
+        bags = np.zeros((len(some), counts.size))
+        bags[:, occupied] = some / total
+        return _normalise(_solve(basis, bags, whole.multipliers[0]).log_probabilities.T)[0]
+
+    batches = np.array_split(drawn, min(n_bags, -(-n_bags * counts.size // _BATCH_CELLS)))
+    return (np.logaddexp.reduce(thread_map(log_sum, batches)) - np.log(n_bags)).reshape(counts.shape)
 
 
-def _solve(basis: np.ndarray, frequencies: np.ndarray, start: np.ndarray) -> _Solution:
-    solution = _newton(basis, frequencies, start, _AIM)
-    if solution.mismatch > _AIM:
+def _solve(basis: np.ndarray, frequencies: np.ndarray, start: np.ndarray) -> _Solutions:
+    """A solution for each row of ``frequencies``."""
+    solutions = _newton(basis, frequencies, start, _AIM)
+    for row in np.flatnonzero(solutions.mismatch > _AIM):
         # High moments of a narrow class can stall the steps. Approach them from the uniform grid.
-        start = np.zeros(len(basis))
+        own, start = frequencies[[row]], np.zeros(len(basis))
         for blur in 10.0 ** -np.arange(1, 12):
-            start = _newton(basis, (1 - blur) * frequencies + blur / len(frequencies), start, blur / 100)[0]
-        solution = min(solution, _newton(basis, frequencies, start, _AIM), key=lambda found: found.mismatch)
-    if solution.mismatch > _ACCEPTED_MISMATCH:
+            start = _newton(basis, (1 - blur) * own + blur / own.size, start, blur / 100).multipliers[0]
+        if (again := _newton(basis, own, start, _AIM)).mismatch[0] < solutions.mismatch[row]:
+            for values, better in zip(solutions, again, strict=True):
+                values[row] = better[0]
+    if solutions.mismatch.max() > _ACCEPTED_MISMATCH:
         warnings.warn(
             f"A grid misses its moments by more than {_ACCEPTED_MISMATCH:g}. Use a lower moment degree.",
             NumericsWarning,
             stacklevel=2,
         )
-    return solution
+    return solutions
 
 
-def _newton(basis: np.ndarray, frequencies: np.ndarray, multipliers: np.ndarray, aim: float) -> _Solution:
-    """Damped Newton steps on the dual.
+def _newton(basis: np.ndarray, frequencies: np.ndarray, start: np.ndarray, aim: float) -> _Solutions:
+    """Damped Newton steps on the dual, for all rows of ``frequencies`` at once.
 
     Moments on the boundary (one bin, a line of bins) have no finite multipliers. The steps then
     squeeze the impossible bins until what they hold is below the aim.
     """
-    offsets = basis - (basis @ frequencies)[:, None]
-    exponents = multipliers @ offsets
-    dual, probabilities = _normalise(exponents)
-    mismatch = offsets @ probabilities
+    basis = basis - (basis @ frequencies.mean(axis=0))[:, None]
+    wanted, second_moments = frequencies @ basis.T, _second_moments(basis, len(frequencies))
+    multipliers = np.tile(start, (len(wanted), 1))
+    exponents = start @ basis - (wanted @ start)[:, None]
+    duals, probabilities = _normalise(exponents)
     for _ in range(_MAX_NEWTON_STEPS):
-        if np.abs(mismatch).max(initial=0.0) < aim:
+        means = probabilities @ basis.T
+        rows = np.flatnonzero(np.abs(means - wanted).max(axis=1, initial=0.0) >= aim)
+        if not len(rows):
             break
-        covariance = (offsets * probabilities) @ offsets.T - np.outer(mismatch, mismatch)
-        curvatures, directions = np.linalg.eigh(covariance)
-        curvatures = np.maximum(curvatures, _ROUNDING * max(curvatures[-1], _AIM))
-        step = -directions @ (mismatch @ directions / curvatures)
-        change, slope = step @ offsets, step @ mismatch
+        means, mismatch = means[rows], (means - wanted)[rows]
+        covariances = second_moments(probabilities[rows]) - means[:, :, None] * means[:, None]
+        curvatures, directions = np.linalg.eigh(covariances)
+        curvatures = np.maximum(curvatures, _ROUNDING * np.maximum(curvatures[:, -1:], _AIM))
+        along = (mismatch[:, None] @ directions)[:, 0] / curvatures
+        steps = -(directions @ along[:, :, None])[:, :, 0]
+        slopes, before = (steps * mismatch).sum(axis=1), duals[rows]
+        changes = steps @ basis - (steps * wanted[rows]).sum(axis=1, keepdims=True)
         for length in _STEP_LENGTHS:
-            trial_dual, probabilities = _normalise(exponents + length * change)
-            if trial_dual <= dual + 1e-4 * length * slope + _ROUNDING * (1 + abs(dual)):
+            trials = exponents[rows] + length * changes
+            duals[rows], probabilities[rows] = _normalise(trials)
+            allowed = before + 1e-4 * length * slopes + _ROUNDING * (1 + np.abs(before))
+            taken = (duals[rows] <= allowed) | (length == _STEP_LENGTHS[-1])
+            exponents[rows[taken]] = trials[taken]
+            multipliers[rows[taken]] += length * steps[taken]
+            if taken.all():
                 break
-        multipliers, exponents = multipliers + length * step, exponents + length * change
-        dual, mismatch = trial_dual, offsets @ probabilities
-    return _Solution(multipliers, exponents - dual, float(np.abs(mismatch).max(initial=0.0)))
+            rows, steps, slopes, before, changes = (a[~taken] for a in (rows, steps, slopes, before, changes))
+    mismatch = np.abs(probabilities @ basis.T - wanted).max(axis=1, initial=0.0)
+    return _Solutions(multipliers, exponents - duals[:, None], mismatch)
 
 
-def _normalise(exponents: np.ndarray) -> tuple[float, np.ndarray]:
-    """Log of the sum of exponentials, and the distribution they give."""
-    peak = exponents.max()
+def _second_moments(basis: np.ndarray, count: int) -> Callable[[np.ndarray], np.ndarray]:
+    """From up to ``count`` distributions to the mean product of each two polynomials."""
+    if count <= len(basis):
+        return lambda probabilities: (basis * probabilities[:, None]) @ basis.T
+    first, second = np.triu_indices(len(basis))
+    products, places = (basis[first] * basis[second]).T, np.empty((len(basis),) * 2, int)
+    places[first, second] = places[second, first] = np.arange(len(first))
+    return lambda probabilities: (probabilities @ products)[:, places]
+
+
+def _normalise(exponents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the log of the sum of exponentials, and the distribution they give."""
+    peaks = exponents.max(axis=1, keepdims=True)
     # The floor keeps denormal numbers, which are a hundred times slower, out of the products.
-    weights = np.exp(np.maximum(exponents - peak, -300.0))
-    total = weights.sum()
-    return float(peak + np.log(total)), weights / total
+    weights = exponents - peaks
+    np.exp(np.maximum(weights, -300.0, out=weights), out=weights)
+    totals = weights.sum(axis=1, keepdims=True)
+    weights /= totals
+    return (peaks + np.log(totals))[:, 0], weights

@@ -87,6 +87,12 @@ class Performance:
         )
         return Confusion(*(int(part.sum()) for part in parts))
 
+    @property
+    def calibration_gap(self) -> float:
+        """The mean distance between predicted and observed shares, over the rows."""
+        bands = self.calibration()
+        return float(np.average((bands.predicted - bands.observed).abs(), weights=bands.rows))
+
     def calibration(self) -> pd.DataFrame:
         """Predicted and observed shares in bands of probability, with Wilson's 95% interval."""
         bands = np.digitize(self.cutoffs, _CALIBRATION_EDGES[1:-1])

@@ -95,6 +95,8 @@ def _added(tag: str, fields: Fields) -> Fields:
             return {"shrinkage": False, "floor": None}
         case "predictor":
             return {"floor": None}
+        case "qeg-classifier":
+            return {"calibrated": False} | ({"log_odds_": None} if "binning_" in fields else {})
         case "probability-map":
             return {"chemistry": None}
         case "map-result":

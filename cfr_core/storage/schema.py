@@ -77,8 +77,8 @@ STORED_TYPES = {
     "map-binning": Stored("cfr_core.qeg.binning:Binning", "low high shape"),
     "qeg-classifier": Stored(
         "cfr_core.qeg.classifier:QEGClassifier",
-        "bins rule n_bags degree random_state",
-        "classes_ axes_ binning_ counts_ log_grids_ n_features_in_",
+        "bins rule n_bags degree random_state calibrated",
+        "classes_ axes_ binning_ counts_ log_grids_ log_odds_ n_features_in_",
     ),
     "classifier-comparison": Stored(
         "cfr_core.qeg.comparison:Comparison", "performance cutoffs inputs class_names seed"

@@ -23,6 +23,13 @@ data = load_dataset(with_elements=("Fe", "Se"))
 SplineCFR().fit(data.features, data.target).predict(data.features)
 BlendRegressor().fit(data.inputs, data.target).predict(data.inputs)
 load_model("superconductors").answer(["MgB2", "NaCl"])
+
+from driving import ROOT, assert_healthy
+from streamlit.testing.v1 import AppTest
+from cfr_app.views.probability_maps import settings
+
+settings.suggest_axes = refuse
+assert_healthy(AppTest.from_file(str(ROOT / "pages/probability_maps.py"), default_timeout=120).run())
 """,
         tmp_path,
     )

@@ -169,8 +169,7 @@ def _details(result: MapResult, texts: Texts) -> None:
         "qeg.detail", ["Calibration", "Counts and surfaces", *(["Loadings"] if axes.mixing else [])]
     )
     if section == "Calibration":
-        bands = performance.calibration()
-        gap = np.average((bands.predicted - bands.observed).abs(), weights=bands.rows)
+        gap = performance.calibration_gap
         show_figure(
             calibration_plot(performance),
             "Calibration",

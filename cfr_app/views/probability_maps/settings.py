@@ -93,9 +93,7 @@ def choose_features(dataset: Dataset, threshold: float, seed: int, pickers: Delt
     count = controls.segments(
         "qeg.dimensions", "Dimensions", counts, 2, help="Three axes are drawn as slices."
     )
-    suggested = remembered(
-        lambda: suggest_axes(dataset, threshold, count, seed), "axes", dataset.digest, threshold, count, seed
-    )
+    suggested = first_axes(dataset, threshold, count, seed)
     chosen: list[str] = []
     for role in range(count):
         free = {column: label for column, label in labels.items() if column not in chosen}
@@ -109,6 +107,11 @@ def choose_features(dataset: Dataset, threshold: float, seed: int, pickers: Delt
         if chosen[-1] not in dataset.column_names:
             meaning.caption(literal(axis_meaning(chosen[-1])))
     return Axes((*chosen[2:], *chosen[:2]))
+
+
+def first_axes(dataset: Dataset, threshold: float, count: int = 2, seed: int = 0) -> Axes:
+    inputs = float(threshold), count, seed
+    return remembered(lambda: suggest_axes(dataset, *inputs), "axes", dataset.digest, *inputs)
 
 
 def _varying_features(dataset: Dataset) -> list[str]:

@@ -17,6 +17,7 @@ def headings(app):
 def test_an_answer_comes_in_a_chemists_order(open_page):
     app = typed(open_page("predict"), "Nb3Sn")
     assert list(cards(app))[:3] == ["Measured Tc", "Chance it superconducts", "Tc if it does"]
+    assert "the model, which trained on it, gives" in headings(app)
     assert "NaCl is not expected to superconduct" in headings(typed(app, "NaCl"))
     assert "Tc if it does" not in cards(app)
     assert "no bilayer nickelate in the data" in headings(typed(app, "La3Ni2O7"))

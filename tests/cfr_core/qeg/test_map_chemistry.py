@@ -42,6 +42,12 @@ def test_the_default_map_is_readable_and_beats_the_element_rule(literature, defa
     assert yardsticks.within.merits()["AUC"] == pytest.approx(expected)
 
 
+def test_the_default_maps_probabilities_come_true_on_held_out_rows(default_map):
+    likely = default_map.rows.query("held_out and probability > 0.2")
+    assert likely.probability.mean() == pytest.approx((likely.target >= 77).mean(), abs=0.05)
+    assert default_map.performance["posterior"].calibration_gap < 0.025
+
+
 def test_a_saved_map_answers_for_formulas_as_it_scored_its_rows(default_map):
     rows = default_map.rows[::500]
     answers = load_model(dumps(default_map.map, "model")).answer(rows["name"])

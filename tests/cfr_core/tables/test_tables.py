@@ -214,6 +214,16 @@ def test_no_separator_setting_exposes_a_formula(delimiter):
     assert not [cell for cell in read if cell.strip(' "\t').startswith(tuple("=+-@＝"))]
 
 
+@given(st.lists(st.tuples(st.text('a₂ ,"\n').map("x{}".format), st.floats(), st.booleans()), max_size=6))
+def test_an_export_reads_back_cell_for_cell(rows):
+    frame = pd.DataFrame(rows, columns=['name, "long"', "value", "flag"])
+    header, *read = csv.reader(io.StringIO(to_csv(frame).decode("utf-8-sig"), newline=""))
+    assert header == list(frame)
+    np.testing.assert_equal(
+        [(name, float(value or "nan"), flag == "True") for name, value, flag in read], rows
+    )
+
+
 def test_exported_text_cannot_run_in_a_spreadsheet():
     exported = to_csv(pd.DataFrame({"=name": ["=1+1", "@SUM(A1)", "-3.5", "MgB₂"], "n": [-1, 2, 3, 4]}))
     assert exported.decode("utf-8-sig").split() == ["'=name,n", "'=1+1,-1", "'@SUM(A1),2", "-3.5,3", "MgB₂,4"]
