@@ -37,6 +37,13 @@ def ahead_of_warm_up() -> Iterator[None]:
         yield
     finally:
         _drawing.discard(token)
+        _spare_from_collection(len(sys.modules))
+
+
+@cache
+def _spare_from_collection(module_count: int) -> None:
+    """Streamlit collects garbage after each redraw and each look at a job, walking every loaded library."""
+    gc.freeze()
 
 
 def _preload(*modules: str) -> None:
@@ -101,14 +108,11 @@ def warm_up() -> None:
     for view in sorted(PACKAGE_PARENT.glob("cfr_app/views/*/[a-z]*.py")):
         _preload(f"cfr_app.views.{view.parent.name}.{view.stem}")
     _preload("screening.search.kernel", "xgboost")
-    # Streamlit collects garbage after every redraw, which would walk all these libraries each time.
-    gc.freeze()
     if compiler:
         compiler.wait()
     for _ in chain(_rehearse(), _prepare_first_results()):
         while _drawing:
             time.sleep(0.05)
-    gc.freeze()
 
 
 def preload_first_page() -> None:

@@ -73,8 +73,13 @@ class Job:
     def result_name(self) -> str:
         return f"result.{self.slot}"
 
-    def start(self, function: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
-        """Run ``function(**arguments, runner=...)`` in place of whatever else this slot was running."""
+    def start(
+        self, function: Callable[..., Any], arguments: Mapping[str, Any], *, is_awaited: bool = False
+    ) -> None:
+        """Run ``function(**arguments, runner=...)`` in place of whatever else this slot was running.
+
+        A job that a page awaits has its own queue, so that hours of studies cannot hold a page up.
+        """
         key = inputs_key(function, arguments)
         request = {
             "module": function.__module__,
@@ -86,6 +91,8 @@ class Job:
             if self.key != key or self.state != JobState.RUNNING:
                 self.discard()
                 self.write_note("key", key)
+                if is_awaited:
+                    self.write_note("awaited", "")
                 save(request, self.folder / "request", "job", compress=False, private=True)
                 self.resume()
 
@@ -136,6 +143,10 @@ class Job:
     @property
     def key(self) -> str | None:
         return self._read_note("key")
+
+    @property
+    def queue(self) -> str:
+        return "awaited-jobs" if (self.folder / "awaited").exists() else "jobs"
 
     @property
     def error(self) -> str:

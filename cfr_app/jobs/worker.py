@@ -27,7 +27,7 @@ from cfr_core.parallel.cores import hold_slots
 from cfr_core.storage import load, save
 from cfr_core.version import __version__
 
-# More jobs wait their turn, which bounds the memory that workers take.
+# In each queue. More jobs wait their turn, which bounds the memory that workers take.
 JOBS_AT_ONCE = 3
 _TRIM_SECONDS = 30
 
@@ -42,7 +42,7 @@ def run(job: Job) -> None:
             save(value, job.folder / "partial", "item", compress=False, private=True)
 
     note_progress(Progress("Waiting for other jobs to finish", 0, 1, None))
-    with hold_slots(home_folder() / "locks/jobs", 1, JOBS_AT_ONCE):
+    with hold_slots(home_folder() / "locks" / job.queue, 1, JOBS_AT_ONCE):
         note_progress(Progress("Starting", 0, 1, None))
         request = load(job.folder / "request", "job")
         runner = Runner(

@@ -60,7 +60,7 @@ def background(
         if last.key == key and state != JobState.IDLE:
             job.discard()
         elif last.key != key and (state == JobState.IDLE or job.key != key):
-            job.start(function, arguments)
+            job.start(function, arguments, is_awaited=auto)
     state, is_ours = job.state, job.key == key
     outcome = stored_result(slot)  # after the state, since a job that has ended has stored its result
     is_done = outcome.key == key and not outcome.made_by
@@ -88,7 +88,7 @@ def background(
             if st.button(
                 button, key=f"{slot}.start", type="secondary" if is_done else "primary", help=tooltip
             ):
-                job.start(function, arguments)
+                job.start(function, arguments, is_awaited=auto)
                 st.rerun()
 
         # What is left of a stopped job never takes the place of a finished result.

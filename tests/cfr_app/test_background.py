@@ -27,7 +27,7 @@ def panel():
 @pytest.fixture
 def started(monkeypatch):
     calls = []
-    monkeypatch.setattr(Job, "start", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(Job, "start", lambda *arguments, **_: calls.append(arguments))
     return calls
 
 

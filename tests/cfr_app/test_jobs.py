@@ -8,10 +8,12 @@ from driving import run_python, wait_until
 from slow_work import busy_interval, refuse, squares
 
 from cfr_app.jobs import Job, JobState
+from cfr_app.jobs.worker import JOBS_AT_ONCE
 from cfr_app.workspace.disk_usage import folder_size, trim_cache
 from cfr_app.workspace.store import Store
 from cfr_core import __version__
 from cfr_core.parallel import Runner
+from cfr_core.parallel.cores import hold_slots
 
 
 @pytest.fixture
@@ -60,6 +62,14 @@ def test_a_refusal_reaches_the_user_in_its_own_words(job):
     job.start(refuse, {})
     wait_until(lambda: job.state == JobState.FAILED)
     assert job.error == "Too few rows."
+
+
+def test_a_job_that_a_page_awaits_does_not_wait_behind_studies(job, tmp_path):
+    with hold_slots(tmp_path / "locks/jobs", JOBS_AT_ONCE, JOBS_AT_ONCE):
+        job.start(squares, {"folder": str(tmp_path), "count": 1})
+        wait_until(lambda: job.progress and job.progress.stage.startswith("Waiting"))
+        job.start(refuse, {}, is_awaited=True)
+        wait_until(lambda: job.state == JobState.FAILED)
 
 
 def test_runners_together_never_exceed_the_cores(tmp_path):

@@ -16,6 +16,7 @@ from cfr_app.workspace.models import kept_model, kept_models
 from cfr_app.workspace.store import Store
 from cfr_core.errors import StorageError
 from cfr_core.storage import dumps, load
+from cfr_core.storage.archive import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 WORKSPACE = (FIXTURES / "format-1.tcx").read_bytes()
@@ -36,14 +37,16 @@ def store(tmp_path):
     return store
 
 
-def test_format_1_files_open_whole(store):
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_files_of_every_format_open_whole(version, tmp_path):
     """``tools/build_format_fixtures.py`` wrote these. Never rebuild them: they stand for users' files."""
+    open_workspace(store := Store(tmp_path), (FIXTURES / f"format-{version}.tcx").read_bytes())
     expected = {slot: old.rename(columns={"best": "value"}) for slot, old in store.get("expected").items()}
     assert set(expected) == {"spln-cfr", "hybrid", "qeg", "hydrides"}
     for slot, found in all_answers(store).items():
         np.testing.assert_allclose(found[expected[slot].columns], expected[slot], rtol=1e-5, atol=1e-6)
     np.testing.assert_allclose(
-        answers(load(FIXTURES / "format-1.tcmodel", "model")), expected["spln-cfr"], rtol=1e-6
+        answers(load(FIXTURES / f"format-{version}.tcmodel", "model")), expected["spln-cfr"], rtol=1e-6
     )
     assert store.get("result.study")["value"].error_table().shape == (2, 2)
     assert [len(entry.numbers()) > 0 for entry in Report.from_stored(store.get("report")).entries] == [
