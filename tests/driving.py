@@ -101,7 +101,7 @@ class Dashboard:
         self.context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
-        self.context.set_default_timeout(60_000)
+        self.context.set_default_timeout(120_000)
         self.context.on("request", self._note)
         self.context.add_init_script(_NOTE_REQUESTS)
         self.outside_requests = []

@@ -31,6 +31,7 @@ _NOT_THE_SAMPLE = re.compile(
     r"substrate|buffer|\bcap|dopant|precursor|crucible|flux|electrode|parent|nearest"
 )
 _COMPARED_ROWS = 2000
+_ROUNDING_STEPS = np.array([100, 10, 5, 1, 0.5, 0.1, 0.01, 1e-3])
 
 
 class Kind(IntEnum):
@@ -206,11 +207,9 @@ def _correlation(one: np.ndarray, other: np.ndarray) -> float:
 
 def _is_rounded(rounded: np.ndarray, exact: np.ndarray) -> bool:
     """Whether ``rounded`` is ``exact``, times a power of ten, to fewer digits."""
-    steps = np.diff(np.unique(rounded))
     exact = exact * 10 ** np.round(np.log10(np.abs(rounded).sum() / np.abs(exact).sum()))
-    grids = [
-        grid
-        for grid in (100, 10, 5, 1, 0.5, 0.1, 0.01, 1e-3)
-        if np.allclose(rounded / grid, np.round(rounded / grid), 0, 1e-6)
-    ]
-    return bool(grids and len(steps) > 1 and np.all(np.abs(rounded - exact) <= 0.5001 * grids[0]))
+    multiples = rounded / _ROUNDING_STEPS[:, None]
+    steps = _ROUNDING_STEPS[np.abs(multiples - multiples.round()).max(axis=1) <= 1e-6]
+    return bool(
+        len(steps) and np.abs(rounded - exact).max() <= 0.5001 * steps[0] and len(np.unique(rounded)) > 2
+    )
