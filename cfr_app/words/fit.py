@@ -37,6 +37,14 @@ def headline(verdict: Verdict, unit: str) -> str:
     return f"{capitalised(', '.join([first, *others[:-1]]))} and {others[-1]} tie for best: {scores}"
 
 
+def contest_methods(verdict: Verdict) -> str:
+    blend = " The blend weights extra trees, boosted trees and a Gaussian process by their held-out errors."
+    return (
+        f"Tested on the same rows: {', '.join(map(named, verdict.scores.index))}. "
+        f"A winner must pass a paired t-test at 5%.{blend if BLEND in verdict.scores.index else ''}"
+    )
+
+
 def remark_on(verdict: Verdict, model: str, unit: str) -> str:
     """Where the model that the user chose stands, unless the headline has said so."""
     errors = verdict.scores["rmse"]

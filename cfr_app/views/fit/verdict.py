@@ -51,7 +51,7 @@ def show_contest(fit: Fit, verdict: Verdict, curve: LearningCurve | None) -> Non
             model_errors(verdict, dataset.target_name, dataset.unit),
             "Models side by side",
             "Lower is better. Whiskers are one standard error; blue models lead, and clearly beat the mean.",
-            fit.methods,
+            f"{fit.methods} {fit_words.contest_methods(verdict)}",
             finding=fit_words.headline(verdict, dataset.unit),
             footer=fit.footer,
         )

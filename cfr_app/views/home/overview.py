@@ -57,10 +57,11 @@ def show_examples() -> None:
         show_figure(
             series_curve(saved["curve"], "Tc (K)", saved["published"], None),
             "What is known, and what the model expects",
-            "Saved examples. The model trained on these published reports; the band is its 90% interval.",
+            "The model trained on these published reports; the band is its 90% interval.",
             saved["methods"],
             finding=saved["series finding"],
             footer=["Data: NIMS SuperCon", "The source records neither pressure nor form"],
+            hint="This page shows saved examples.",
             key="home",
         )
     with right:

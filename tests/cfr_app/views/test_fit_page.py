@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from driving import assert_healthy, run_command, wait_until
 
+from cfr_app.report.content import Report
 from cfr_app.views.fit.work import saved_contest
 from cfr_app.workspace.models import kept_models, model_key
 from cfr_app.workspace.store import Store
@@ -40,6 +41,13 @@ def test_noise_gets_no_winner_once_every_model_is_tested(open_page):
     assert "first look" not in sentence(app)
     assert_healthy(app.segmented_control("fit.model").set_value("Blend").run())
     assert "Blend RMSE" in app.metric[0].label
+
+
+def test_the_verdicts_slide_has_the_methods_of_every_model(open_page, monkeypatch, tmp_path):
+    monkeypatch.setenv("TC_EXPLORER_HOME", str(tmp_path))
+    next(button for button in open_page("fit").button if button.label == "Add to report").click().run()
+    (entry,) = Report.from_stored(Store(next(tmp_path.rglob("work")).parent).get("report")).entries
+    assert all(model in entry.methods for model in ("Spln-CFR", "Gaussian process", "the linear model"))
 
 
 def test_sliders_start_from_the_choice_and_a_named_model_outlives_them(open_page, monkeypatch, tmp_path):
