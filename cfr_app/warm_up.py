@@ -75,6 +75,7 @@ def _rehearse() -> Iterator[object]:
 def _prepare_first_results() -> Iterator[object]:
     """The slow parts of what the pages open on."""
     from cfr_app.ui.data import dataset_from, guessed_recipe, included_table
+    from cfr_app.views.predict.answers import EXAMPLES
     from cfr_app.views.probability_maps.settings import first_axes
     from cfr_core import load_model
     from cfr_core.datasets.public import DEFAULT_DATA
@@ -82,8 +83,8 @@ def _prepare_first_results() -> Iterator[object]:
     from cfr_core.prediction.verdicts import assess
     from cfr_core.qeg.classes import suggest_threshold
 
-    yield assess(ready := load_model("superconductors"), ["MgB2", "NaCl"])
-    yield ready.explain(["MgB2"])
+    yield assess(ready := load_model("superconductors"), examples := EXAMPLES[False].split())
+    yield ready.explain(examples[:1])
     yield (dataset := dataset_from(table := included_table(DEFAULT_DATA), guessed_recipe(table)))
     yield first_axes(dataset, suggest_threshold(dataset))
     yield nearest_published(["MgB2"])
@@ -110,7 +111,7 @@ def warm_up() -> None:
     _preload("screening.search.kernel", "xgboost")
     if compiler:
         compiler.wait()
-    for _ in chain(_rehearse(), _prepare_first_results()):
+    for _ in chain(_prepare_first_results(), _rehearse()):
         while _drawing:
             time.sleep(0.05)
 

@@ -29,7 +29,7 @@ from cfr_core.prediction.query import Query, query_columns, read_query, typed_fo
 from cfr_core.prediction.verdicts import assess
 from cfr_core.tables import Table
 
-_EXAMPLES = {
+EXAMPLES = {
     False: "MgB2\nYBa2Cu3O7\nBa0.6K0.4Fe2As2\nNaCl\nLa3Ni2O7",
     True: "LaH10\nCaYH12\nCaTiH18\nLi2MgH16",
 }
@@ -66,7 +66,7 @@ def show_list(question: Question) -> None:
             text = controls.text(
                 f"predict.formulas.{question.is_for_hydrides}",
                 "Formulas, or a system such as La-Sr-Cu-O",
-                _EXAMPLES[question.is_for_hydrides],
+                EXAMPLES[question.is_for_hydrides],
                 lines=True,
                 height=150,
                 help="One a line, or with commas. Click outside the box, or press Ctrl+Enter, to predict.",
