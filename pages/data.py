@@ -1,5 +1,4 @@
 from cfr_app.ui.columns import show_understood
-from cfr_app.ui.data import dataset_from
 from cfr_app.ui.page import page
 from cfr_app.views.data.choices import choose_recipe, choose_table
 from cfr_app.views.data.overview import show_dataset
@@ -8,4 +7,4 @@ with page("Data", "Pick a data set or bring your own table. What you choose here
     table = choose_table()
     recipe = choose_recipe(table)
     warnings = show_understood(table, recipe.roles)
-    show_dataset(table, dataset_from(table, recipe), warnings)
+    show_dataset(table, recipe, warnings)

@@ -1,3 +1,4 @@
+import gc
 import time
 import tracemalloc
 import weakref
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 
 from cfr_app.memory import TABLES, Pool, bytes_held
 from cfr_app.ui.memo import remembered
+from cfr_core.datasets import build_dataset
+from cfr_core.tables import to_csv
 
 
 @pytest.mark.parametrize(
@@ -77,3 +80,21 @@ def test_a_dropped_value_that_is_still_in_use_is_not_computed_twice():
     pool = Pool(1)
     in_use = [pool.get(key, lambda: np.ones(1000)) for key in range(3)]
     assert pool.get(0, list) is in_use[0]
+
+
+def test_an_open_data_page_keeps_no_data_set_alive_and_still_downloads_it(open_page, monkeypatch):
+    built, downloads = [], []
+
+    def build(table, recipe):
+        built.append(weakref.ref(dataset := build_dataset(table, recipe)))
+        return dataset
+
+    monkeypatch.setattr("cfr_app.ui.data.build_dataset", build)
+    monkeypatch.setattr("cfr_app.views.data.overview.download", lambda _, make, name: downloads.append(make))
+    TABLES.clear()
+    open_page("data")
+    expected = to_csv(built[-1]().to_frame())
+    TABLES.clear()
+    gc.collect()
+    assert built[-1]() is None
+    assert downloads[-1]() == expected

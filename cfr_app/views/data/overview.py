@@ -7,12 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from cfr_app.ui import controls
+from cfr_app.ui.data import dataset_from
 from cfr_app.ui.display import download, draw_table, show_figure, show_metrics, show_table
 from cfr_app.ui.page import link_to
 from cfr_app.ui.text import literal
 from cfr_app.views.data.exclusions import show_exclusions
 from cfr_app.words.tables import reason_counts
-from cfr_core.datasets import PUBLIC_DATA, Dataset
+from cfr_core.datasets import PUBLIC_DATA, Dataset, Recipe
 from cfr_core.figures.data import element_summary, target_histogram
 from cfr_core.figures.periodic_table import periodic_table
 from cfr_core.tables import Table, to_csv
@@ -20,8 +21,9 @@ from cfr_core.tables import Table, to_csv
 WHAT_WAS_STUDIED = "The counts show what was studied, not what nature offers"
 
 
-def show_dataset(table: Table, dataset: Dataset, said: Collection[str] = ()) -> None:
+def show_dataset(table: Table, recipe: Recipe, said: Collection[str] = ()) -> None:
     """``said`` are notes that the page shows already."""
+    dataset = dataset_from(table, recipe)
     kind = "compounds" if dataset.recipe.formula else "rows"
     bounds = {"Upper limits": (f"{len(dataset.bounds):,}", "Rows such as <1.8, which the blend learns from.")}
     bounds = bounds if len(dataset.bounds) else {}
@@ -52,8 +54,13 @@ def show_dataset(table: Table, dataset: Dataset, said: Collection[str] = ()) -> 
         st.caption("The first cells as they stand in the file, by line.")
         draw_table(table.cells.head(1000).rename_axis("line"), hide_index=False)
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("Cleaned, featurised table", lambda: to_csv(dataset.to_frame()), "featurised.csv")
+        download("Cleaned, featurised table", lambda: _featurised_csv(table, recipe), "featurised.csv")
         link_to("fit", "Fit a model to it")
+
+
+def _featurised_csv(table: Table, recipe: Recipe) -> bytes:
+    """A button that held the data set would keep it in memory, past the budget, while its page is open."""
+    return to_csv(dataset_from(table, recipe).to_frame())
 
 
 def distribution_finding(dataset: Dataset) -> str:
